@@ -1,0 +1,1 @@
+"""Robust graph embedding for graphs whose edges can't be trusted."""
