@@ -1,0 +1,174 @@
+// The Python face of the kernels. robustge/kernels.py is the only caller, and it allocates the
+// outputs; shapes and indices are checked where users' data enters the package.
+#include <pybind11/numpy.h>
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+
+#include <optional>
+#include <string>
+#include <tuple>
+
+#include "edges.hpp"
+#include "sparse.hpp"
+#include "tiles.hpp"
+
+namespace py = pybind11;
+
+namespace robustge {
+namespace {
+
+// Without forcecast, so that an output is never a converted copy.
+template <class T>
+using Array = py::array_t<T, py::array::c_style>;
+template <class T>
+using Optional = std::optional<Array<T>>;
+template <class T>
+using AnyStrides = py::array_t<T, 0>;
+template <class T, class I>
+using CsrArrays = std::tuple<Array<I>, Array<I>, Array<T>>;
+using Indices = Array<std::int64_t>;
+
+// The loss's name and parameter, whether pairs are observed, the scale, and the (2, L) knots.
+template <class T>
+using TermSpec = std::tuple<std::string, double, bool, double, Optional<T>>;
+
+template <class T, int Flags>
+Strided<const T> input(const py::array_t<T, Flags>& array) {
+  constexpr Index kBytes = sizeof(T);
+  return {array.data(), array.shape(0), array.shape(1), array.strides(0) / kBytes, array.strides(1) / kBytes};
+}
+
+template <class T>
+Strided<T> output(Optional<T> array) {
+  if (!array) return {nullptr, 0, 0, 0};
+  return {array->mutable_data(), array->shape(0), array->shape(1), array->shape(1)};
+}
+
+template <class T>
+const T* data(const Optional<T>& array) {
+  return array ? array->data() : nullptr;
+}
+
+template <class T, class I>
+Csr<T, I> csr(const CsrArrays<T, I>& arrays) {
+  const auto& [starts, columns, values] = arrays;
+  return {starts.data(), columns.data(), values.data(), starts.size() - 1};
+}
+
+Pairs pairs(const Indices& left, const Indices& right) { return {left.data(), right.data(), left.size()}; }
+
+template <class T>
+Term<T> parse_term(const TermSpec<T>& spec) {
+  const std::string& name = std::get<0>(spec);
+  const double parameter = std::get<1>(spec);
+  const bool observed = std::get<2>(spec);
+  const T scale = T(std::get<3>(spec));
+  const Optional<T>& knots = std::get<4>(spec);
+  if (knots && knots->shape(1) > kMaxKnots) throw py::value_error("too many knots");
+
+  const auto with_model = [&](auto loss, auto model) {
+    return observed ? make_term<true>(loss, model, scale) : make_term<false>(loss, model, scale);
+  };
+  const auto with_loss = [&](auto loss) {
+    if (!knots) return with_model(loss, LinearWeights<T>{});
+    return with_model(loss, KnotWeights<T>(int(knots->shape(1)), knots->data(0), knots->data(1)));
+  };
+  if (name == "gamma") return with_loss(GammaLoss<T>(parameter));
+  if (name == "beta") return with_loss(BetaLoss<T>(parameter));
+  if (name == "ml") return with_loss(PoissonLoss<T>{});
+  throw py::value_error("unknown loss " + name);
+}
+
+auto to_python(const Sums& sums) {
+  return std::make_tuple(sums.value, sums.slope_gradient, sums.offset_gradient);
+}
+
+bool signal_raised() {
+  py::gil_scoped_acquire gil;
+  return PyErr_CheckSignals() != 0;
+}
+
+// Runs kernel(arguments..., workers) without the GIL, and re-raises what a signal handler raised.
+template <class Kernel, class... Arguments>
+auto run(int threads, Kernel kernel, const Arguments&... arguments) {
+  try {
+    py::gil_scoped_release released;
+    return kernel(arguments..., Workers{threads, signal_raised});
+  } catch (const Interrupted&) {
+    throw py::error_already_set();
+  }
+}
+
+template <class T, class I>
+void bind_sparse(py::module_& module, const std::string& suffix) {
+  module.def(("edge_pass" + suffix).c_str(),
+             [](TermSpec<T> term, CsrArrays<T, I> W, Optional<T> masses, Optional<std::int64_t> order,
+                Array<T> F, Optional<T> dF, int threads) {
+               return to_python(run(threads, edge_pass<T, I>, parse_term(term), csr(W), data(masses),
+                                    data(order), input(F), output(dF)));
+             });
+  module.def(("sparse_product" + suffix).c_str(), [](CsrArrays<T, I> A, Array<T> B, Optional<T> start,
+                                                     Array<T> C, Optional<T> bias, bool relu, int threads) {
+    run(threads, sparse_product<T, I>, csr(A), input(B), data(start), output<T>(C),
+        Finish<T>{data(bias), relu, nullptr});
+  });
+  module.def(("sparse_pair_dots" + suffix).c_str(),
+             [](CsrArrays<T, I> A, Indices left, Indices right, Array<T> out, int threads) {
+               run(threads, sparse_pair_dots<T, I>, csr(A), pairs(left, right), out.mutable_data());
+             });
+}
+
+// Names end in the NumPy sizes of their types, such as _f4_i8: overloads would convert in silence.
+template <class T>
+void bind(py::module_& module) {
+  const std::string suffix = "_f" + std::to_string(sizeof(T));
+  bind_sparse<T, std::int32_t>(module, suffix + "_i4");
+  bind_sparse<T, std::int64_t>(module, suffix + "_i8");
+  module.def(("tile_pass" + suffix).c_str(), [](TermSpec<T> term,
+                                                std::vector<std::pair<Array<T>, Optional<T>>> arrays,
+                                                Array<T> F, Optional<T> dF, Index size, int threads) {
+    const auto view = [](const Optional<T>& array) {
+      return array && array->ndim() == 2 ? input(*array) : Strided<const T>{data(array), 0, 0, 0, 0};
+    };
+    std::vector<Layer<T>> layers;
+    for (const auto& [weights, masses] : arrays) layers.push_back({view(weights), view(masses)});
+    return to_python(run(threads, tile_pass<T>, parse_term(term), layers, input(F), output(dF), size));
+  });
+  module.def(("dense_product" + suffix).c_str(), [](AnyStrides<T> A, AnyStrides<T> B, Array<T> C,
+                                                    Optional<T> bias, bool relu, Optional<T> gate,
+                                                    int threads) {
+    run(threads, dense_product<T>, input(A), input(B), output<T>(C), Finish<T>{data(bias), relu, data(gate)});
+  });
+  module.def(("pair_dots" + suffix).c_str(),
+             [](Array<T> A, Array<T> B, Indices left, Indices right, Array<T> out, int threads) {
+               run(threads, pair_dots<T>, input(A), input(B), pairs(left, right), out.mutable_data());
+             });
+}
+
+std::vector<std::string> instruction_sets() {
+  std::vector<std::string> names{"baseline"};
+#if defined(__x86_64__) && !defined(_MSC_VER)
+  if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) return names;
+  names.push_back("avx2");
+  if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
+      __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw"))
+    names.push_back("avx512");
+#endif
+  return names;
+}
+
+}  // namespace
+}  // namespace robustge
+
+PYBIND11_MODULE(MODULE_NAME, module) {
+  using namespace robustge;
+  bind<float>(module);
+  bind<double>(module);
+  module.def("group_by", [](Indices keys, Indices starts, Indices members) {
+    const auto key = [values = keys.data()](Index item) { return values[item]; };
+    group_by(keys.size(), starts.size() - 1, key, starts.mutable_data(), members.mutable_data());
+  });
+  module.def("instruction_sets", instruction_sets);
+  module.def("available_threads", available_threads);
+  module.attr("MAX_KNOTS") = kMaxKnots;
+}

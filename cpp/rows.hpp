@@ -1,0 +1,82 @@
+// Work on the rows of a dense matrix that a sparse one picks out.
+#pragma once
+
+#include <algorithm>
+
+#include "parallel.hpp"
+#include "simd.hpp"
+
+namespace robustge {
+
+constexpr Index kPrefetchAhead = 12;
+
+// The first `count` numbers, then zeros.
+template <class T>
+ROBUSTGE_INLINE Packet<T> load_first(const T* from, Index count) {
+  const auto wanted = simd::pcmp_lt(simd::plset<Packet<T>>(0), simd::pset1<Packet<T>>(T(count)));
+  return simd::pand(simd::ploaduSegment<Packet<T>>(from, 0, count), wanted);
+}
+
+template <class T>
+ROBUSTGE_INLINE T dot(const T* a, const T* b, Index width) {
+  auto sum = simd::pset1<Packet<T>>(0);
+  Index k = 0;
+  for (; k + kLanes<T> <= width; k += kLanes<T>)
+    sum = simd::pmadd(simd::ploadu<Packet<T>>(a + k), simd::ploadu<Packet<T>>(b + k), sum);
+  if (k < width) sum = simd::pmadd(load_first(a + k, width - k), load_first(b + k, width - k), sum);
+  return simd::predux(sum);
+}
+
+template <int Packets, class T>
+ROBUSTGE_INLINE void add_packets(T* out, const T* const* rows, const T* factors, Index count, Index k) {
+  Packet<T> sums[Packets];
+  for (int p = 0; p < Packets; ++p) sums[p] = simd::ploadu<Packet<T>>(out + k + p * kLanes<T>);
+  for (Index e = 0; e < count; ++e) {
+    const auto factor = simd::pset1<Packet<T>>(factors[e]);
+    for (int p = 0; p < Packets; ++p)
+      sums[p] = simd::pmadd(factor, simd::ploadu<Packet<T>>(rows[e] + k + p * kLanes<T>), sums[p]);
+  }
+  for (int p = 0; p < Packets; ++p) simd::pstoreu(out + k + p * kLanes<T>, sums[p]);
+}
+
+// out += Σ factors[e] · rows[e], with as many columns at a time as the registers hold.
+template <class T>
+ROBUSTGE_INLINE void add_rows(T* out, const T* const* rows, const T* factors, Index count, Index width) {
+  Index k = 0;
+  for (; k + 8 * kLanes<T> <= width; k += 8 * kLanes<T>) add_packets<8>(out, rows, factors, count, k);
+  for (; k + 4 * kLanes<T> <= width; k += 4 * kLanes<T>) add_packets<4>(out, rows, factors, count, k);
+  for (; k + kLanes<T> <= width; k += kLanes<T>) add_packets<1>(out, rows, factors, count, k);
+  if (k == width) return;
+  auto sum = load_first(out + k, width - k);
+  for (Index e = 0; e < count; ++e)
+    sum = simd::pmadd(simd::pset1<Packet<T>>(factors[e]), load_first(rows[e] + k, width - k), sum);
+  simd::pstoreuSegment(out + k, sum, 0, width - k);
+}
+
+// Cuts a sparse matrix into chunks of whole rows with about equal work, so that a row has one writer.
+template <class T, class I>
+struct RowChunks {
+  static constexpr Index kWork = 4096;
+  const Csr<T, I>& matrix;
+
+  Index count() const { return ceil_div(matrix.entries() + matrix.rows, kWork); }
+  Index first_row(Index chunk) const {
+    const auto before = [&](const I& start) { return start + (&start - matrix.starts) < chunk * kWork; };
+    return std::partition_point(matrix.starts, matrix.starts + matrix.rows, before) - matrix.starts;
+  }
+};
+
+// Calls visit(row, first, count) for each row's share of the entries [first, end), from `row` on.
+// Returns the row in which the entries end.
+template <class I, class Visit>
+ROBUSTGE_INLINE Index visit_rows(const I* starts, Index row, Index first, Index end, Visit visit) {
+  while (first < end) {
+    while (starts[row + 1] <= first) ++row;
+    const Index stop = std::min<Index>(starts[row + 1], end);
+    visit(row, first, stop - first);
+    first = stop;
+  }
+  return row;
+}
+
+}  // namespace robustge

@@ -1,0 +1,133 @@
+// One sum of an objective, Σ mass · loss(t), evaluated on runs of pairs whose scores s are known.
+// The traversals supply the runs; they know neither the loss nor the weight model.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <functional>
+#include <vector>
+
+#include "losses.hpp"
+
+namespace robustge {
+
+constexpr int kMaxKnots = 8;
+
+struct Sums {
+  double value = 0;
+  std::array<double, kMaxKnots> slope_gradient{}, offset_gradient{};
+
+  void add(const Sums& other, double share) {
+    value += share * other.value;
+    for (int k = 0; k < kMaxKnots; ++k) {
+      slope_gradient[k] += share * other.slope_gradient[k];
+      offset_gradient[k] += share * other.offset_gradient[k];
+    }
+  }
+};
+
+inline Sums total(const std::vector<Sums>& parts, double share = 1) {
+  Sums sums;
+  for (const Sums& part : parts) sums.add(part, share);
+  return sums;
+}
+
+template <class T>
+struct Run {
+  Index count;
+  const T* scores;
+  const T* weights;
+  const T* masses;  // Null stands for ones.
+  T* gradient;      // The derivative in each score is added here.
+};
+
+template <class T>
+using Term = std::function<void(const Run<T>&, Sums&)>;
+
+template <class T>
+struct Line {
+  Pack<T> slope, offset;
+};
+
+// t = w s.
+template <class T>
+struct LinearWeights {
+  ROBUSTGE_INLINE Line<T> line(const Pack<T>& w) { return {w, T(0)}; }
+  ROBUSTGE_INLINE void backward(const Pack<T>&, const Pack<T>&) {}
+  void report(Sums&) const {}
+};
+
+// t = φ(u) s + b(u), piecewise linear between knots at u = 0, 1, 2, ...
+template <class T>
+struct KnotWeights {
+  int knots;
+  const T *slopes, *offsets;
+  Pack<T> shares[kMaxKnots];
+  Packet<T> slope_gradient[kMaxKnots]{}, offset_gradient[kMaxKnots]{};
+
+  KnotWeights(int knots, const T* slopes, const T* offsets)
+      : knots(knots), slopes(slopes), offsets(offsets) {}
+
+  ROBUSTGE_INLINE Line<T> line(const Pack<T>& u) {
+    Line<T> line{T(0), T(0)};
+    for (int k = 0; k < knots; ++k) {
+      shares[k] = max(T(1) - abs(u - T(k)), T(0));
+      line = {fma(shares[k], slopes[k], line.slope), fma(shares[k], offsets[k], line.offset)};
+    }
+    return line;
+  }
+  ROBUSTGE_INLINE void backward(const Pack<T>& s, const Pack<T>& dt) {
+    for (int k = 0; k < knots; ++k) {
+      const Pack<T> part = shares[k] * dt;
+      slope_gradient[k] = simd::padd(slope_gradient[k], (part * s).folded());
+      offset_gradient[k] = simd::padd(offset_gradient[k], part.folded());
+    }
+  }
+  void report(Sums& sums) const {
+    for (int k = 0; k < knots; ++k) {
+      sums.slope_gradient[k] += simd::predux(slope_gradient[k]);
+      sums.offset_gradient[k] += simd::predux(offset_gradient[k]);
+    }
+  }
+};
+
+// The count is a multiple of the pack size.
+template <bool Observed, class T, class Loss, class Weights>
+EIGEN_DONT_INLINE void evaluate_packs(const Loss loss, Weights model, T scale, const Run<T> run, Sums& sums) {
+  Packet<T> value = simd::pset1<Packet<T>>(0);
+  for (Index e = 0; e < run.count; e += Pack<T>::kSize) {
+    const auto s = Pack<T>::load(run.scores + e);
+    const Line<T> line = model.line(Pack<T>::load(run.weights + e));
+    const Pack<T> t = fma(line.slope, s, line.offset);
+    const PairLoss<T> pair = Observed ? loss.observed(t) : loss.background(t);
+    const Pack<T> mass = run.masses ? Pack<T>::load(run.masses + e) * scale : scale;
+    const Pack<T> dt = mass * pair.slope;
+    value = simd::padd(value, (mass * pair.value).folded());
+    fma(dt, line.slope, Pack<T>::load(run.gradient + e)).store(run.gradient + e);
+    model.backward(s, dt);
+  }
+  sums.value += simd::predux(value);
+  model.report(sums);
+}
+
+template <bool Observed, class T, class Loss, class Weights>
+Term<T> make_term(Loss loss, Weights model, T scale) {
+  return [=](const Run<T>& run, Sums& sums) {
+    constexpr Index kSize = Pack<T>::kSize;
+    const Index rest = run.count % kSize, whole = run.count - rest;
+    evaluate_packs<Observed>(loss, model, scale, {whole, run.scores, run.weights, run.masses, run.gradient},
+                             sums);
+    if (rest == 0) return;
+    // The last pairs are padded with pairs of no mass.
+    T scores[kSize]{}, weights[kSize]{}, masses[kSize]{}, gradient[kSize]{};
+    for (Index e = 0; e < rest; ++e) {
+      scores[e] = run.scores[whole + e];
+      weights[e] = run.weights[whole + e];
+      masses[e] = run.masses ? run.masses[whole + e] : 1;
+    }
+    evaluate_packs<Observed>(loss, model, scale, {kSize, scores, weights, masses, gradient}, sums);
+    for (Index e = 0; e < rest; ++e) run.gradient[whole + e] += gradient[e];
+  };
+}
+
+}  // namespace robustge

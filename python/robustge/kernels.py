@@ -1,0 +1,150 @@
+"""Typed calls into the C++ kernels. All are threaded, and give the same bits at any thread count."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from robustge import native
+from robustge.arrays import Array, Matrix, Sparse
+
+MAX_KNOTS: int = native.build.MAX_KNOTS
+TILE_SIZE = 192
+_CACHE_LINE = 64
+
+
+class Term(NamedTuple):
+    """One sum of an objective: scale · Σ mass · loss(t) over unordered pairs.
+
+    Without knots, t = w·s. With (2, L) knots, t = φ(w)·s + b(w), where φ and b pass through the
+    knots' two rows at w = 0, 1, ..., L - 1.
+    """
+
+    loss: str
+    parameter: float
+    observed: bool
+    scale: float = 1.0
+    knots: Array | None = None
+
+
+class Sums(NamedTuple):
+    value: float
+    knot_gradient: Array
+
+
+class Rows(NamedTuple):
+    """A symmetric matrix as compressed rows. Unlike SciPy's, it may list a pair twice."""
+
+    indptr: Array
+    indices: Array
+    data: Array
+
+
+def empty(shape: tuple[int, int], dtype: Any) -> Array:
+    """An array that starts on a cache line, so that fetching a row touches as few lines as it can."""
+    size = shape[0] * shape[1] * np.dtype(dtype).itemsize
+    if size < 1 << 16:
+        return np.empty(shape, dtype)
+    memory = np.empty(size + _CACHE_LINE, np.uint8)
+    return np.ndarray(shape, dtype, memory, -memory.ctypes.data % _CACHE_LINE)
+
+
+def zeros_like(F: Array) -> Array:
+    zeros = empty(F.shape, F.dtype)
+    zeros.fill(0)
+    return zeros
+
+
+def _call(name: str, values: Array, indices: Array | None, *arguments: Any) -> Any:
+    suffix = f"_f{values.itemsize}" if indices is None else f"_f{values.itemsize}_i{indices.itemsize}"
+    return getattr(native.build, name + suffix)(*arguments, native.thread_count())
+
+
+def _parts(matrix: "Rows | Sparse") -> tuple[Array, Array, Array]:
+    return matrix.indptr, matrix.indices, matrix.data
+
+
+def _sums(term: Term, result: tuple[float, list[float], list[float]]) -> Sums:
+    return Sums(result[0], np.array(result[1:])[:, : 0 if term.knots is None else term.knots.shape[1]])
+
+
+def edge_pass(
+    term: Term,
+    F: Array,
+    dF: Array | None,
+    W: "Rows | Sparse",
+    masses: Array | None = None,
+    order: Array | None = None,
+) -> Sums:
+    """Sum `term` over W's edges and add its gradient to dF. `order` moves vertex i's edges to order[i]."""
+    return _sums(term, _call("edge_pass", F, W.indices, term, _parts(W), masses, order, F, dF))
+
+
+def pair_pass(
+    term: Term, F: Array, dF: Array | None, i: Array, j: Array, weights: Array, masses: Array | None = None
+) -> Sums:
+    """The edge pass over a list of pairs, which may repeat."""
+    starts, members = np.empty(len(F) + 1, np.int64), np.empty(2 * len(i), np.int64)
+    native.build.group_by(np.concatenate([i, j]), starts, members)
+    rows = Rows(starts, np.concatenate([j, i], dtype=np.int64)[members], weights.take(members, mode="wrap"))
+    return edge_pass(term, F, dF, rows, None if masses is None else masses.take(members, mode="wrap"))
+
+
+def tile_pass(
+    term: Term,
+    F: Array,
+    dF: Array | None,
+    layers: Sequence[tuple[Array | float, Array | float | None]],
+    order: Array | None = None,
+) -> Sums:
+    """Sum `term` over every pair, once per layer, and add its gradient to dF.
+
+    A layer is (weights, masses), each an n×n array or one number for all pairs. With an order,
+    the pairs are those of the distinct rows F[order].
+    """
+    if order is not None:
+        chosen = F[order]
+        moved = None if dF is None else zeros_like(chosen)
+        sums = tile_pass(term, chosen, moved, layers)
+        if dF is not None:
+            dF[order] += moved
+        return sums
+    arrays = [
+        tuple(np.full(TILE_SIZE, part, F.dtype) if np.isscalar(part) else part for part in layer)
+        for layer in layers
+    ]
+    return _sums(term, _call("tile_pass", F, None, term, arrays, F, dF, TILE_SIZE))
+
+
+def product(
+    A: Matrix,
+    B: Array,
+    bias: Array | None = None,
+    *,
+    relu: bool = False,
+    gate: Array | None = None,
+    start: Array | None = None,
+    out: Array | None = None,
+) -> Array:
+    """A @ B + bias in B's precision, then ReLU if asked.
+
+    A dense A takes a `gate`: the result is 0 wherever the gate is not positive.
+    A sparse A takes a `start`, which is added to the product. `out` must not overlap A or B.
+    """
+    if out is None:
+        out = empty((A.shape[0], B.shape[1]), B.dtype)
+    if isinstance(A, np.ndarray):
+        _call("dense_product", B, None, A, B, out, bias, relu, gate)
+    else:
+        _call("sparse_product", B, A.indices, _parts(A), B, start, out, bias, relu)
+    return out
+
+
+def pair_dots(A: Matrix, i: Array, j: Array, B: Array | None = None) -> Array:
+    """The inner products of A's rows i with B's rows j. B defaults to A; a sparse A is square."""
+    out = np.empty(len(i), A.dtype)
+    if isinstance(A, np.ndarray):
+        _call("pair_dots", A, None, A, A if B is None else B, i, j, out)
+    else:
+        _call("sparse_pair_dots", A.data, A.indices, _parts(A), i, j, out)
+    return out
