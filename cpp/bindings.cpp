@@ -101,12 +101,11 @@ auto run(int threads, Kernel kernel, const Arguments&... arguments) {
 
 template <class T, class I>
 void bind_sparse(py::module_& module, const std::string& suffix) {
-  module.def(("edge_pass" + suffix).c_str(),
-             [](TermSpec<T> term, CsrArrays<T, I> W, Optional<T> masses, Optional<std::int64_t> order,
-                Array<T> F, Optional<T> dF, int threads) {
-               return to_python(run(threads, edge_pass<T, I>, parse_term(term), csr(W), data(masses),
-                                    data(order), input(F), output(dF)));
-             });
+  module.def(("edge_pass" + suffix).c_str(), [](TermSpec<T> term, CsrArrays<T, I> W, Optional<T> masses,
+                                                Array<T> F, Optional<T> dF, int threads) {
+    return to_python(
+        run(threads, edge_pass<T, I>, parse_term(term), csr(W), data(masses), input(F), output(dF)));
+  });
   module.def(("sparse_product" + suffix).c_str(), [](CsrArrays<T, I> A, Array<T> B, Optional<T> start,
                                                      Array<T> C, Optional<T> bias, bool relu, int threads) {
     run(threads, sparse_product<T, I>, csr(A), input(B), data(start), output<T>(C),
@@ -138,6 +137,10 @@ void bind(py::module_& module) {
                                                     Optional<T> bias, bool relu, Optional<T> gate,
                                                     int threads) {
     run(threads, dense_product<T>, input(A), input(B), output<T>(C), Finish<T>{data(bias), relu, data(gate)});
+  });
+  module.def(("move_rows" + suffix).c_str(), [](Array<T> from, Array<T> to, Indices rows, bool scatter,
+                                                int threads) {
+    run(threads, scatter ? move_rows<T, true> : move_rows<T, false>, input(from), output<T>(to), rows.data());
   });
   module.def(("pair_dots" + suffix).c_str(),
              [](Array<T> A, Array<T> B, Indices left, Indices right, Array<T> out, int threads) {

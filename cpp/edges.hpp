@@ -1,50 +1,59 @@
 // A term over the edges of a symmetric sparse matrix, in O(edges · K).
 #pragma once
 
-#include <cstdint>
-
 #include "rows.hpp"
 #include "term.hpp"
 
 namespace robustge {
 
-// Sums over unordered pairs, and adds the gradient to dF unless its data is null. With an order,
-// entry (i, j) stands for the pair (order[i], order[j]): a shuffle without a second matrix.
-// An edge is met from both ends, so each row of dF has one writer.
+// The rows [row, end_row) of the pass, in runs of entries that may span rows.
+template <class T, class I, class Width>
+Sums edge_rows(const Term<T>& term, Csr<T, I> W, const T* masses, const T* F, T* dF, Width K, Index row,
+               Index end_row) {
+  constexpr Index kRun = 64;  // The rows of a run are still in cache for its gradient.
+  const Index end = W.starts[end_row];
+  Sums sums;
+  for (Index first = W.starts[row]; first < end; first += kRun) {
+    const Index count = std::min(kRun, end - first), next = std::min(kRun, end - first - count);
+    const I* columns = W.columns + first;
+    T scores[kRun], gradient[kRun]{};
+    prefetch_row(W.values + first, count);
+    if (next) prefetch_row(columns + count, std::min(2 * kRun, end - first - count));
+    // Fetching the next run's rows takes as long as all the arithmetic, so it is spread over both loops.
+    const auto fetch = [&](Index e) { prefetch_row(F + columns[e < next ? count + e : 0] * Index(K), K); };
+    const Index last_row = visit_rows(W.starts, row, first, count, [&](Index i, Index from, Index to) {
+      for (Index e = from; e < to; ++e) {
+        if (!dF)
+          fetch(e);
+        else if (e % 2)
+          fetch(e / 2);
+        scores[e] = dot(F + i * K, F + columns[e] * Index(K), K);
+      }
+    });
+    term({count, scores, W.values + first, masses ? masses + first : nullptr, gradient}, sums);
+    if (dF)
+      visit_rows(W.starts, row, first, count, [&](Index i, Index from, Index to) {
+        add_rows(dF + i * K, F, K, columns + from, gradient + from, to - from, [&](Index e) {
+          if ((from + e) % 2) fetch((kRun + from + e) / 2);
+        });
+      });
+    row = last_row;
+  }
+  return sums;
+}
+
+// Sums over unordered pairs, and adds the gradient to dF unless it is null. An edge is met from
+// both ends, so each row of dF has one writer.
 template <class T, class I>
-Sums edge_pass(const Term<T>& term, Csr<T, I> W, const T* masses, const std::int64_t* order,
-               Strided<const T> F, Strided<T> dF, Workers workers) {
-  constexpr Index kRun = 128;  // The rows of a run are still in cache for its gradient.
+Sums edge_pass(const Term<T>& term, Csr<T, I> W, const T* masses, Strided<const T> F, Strided<T> dF,
+               Workers workers) {
   const RowChunks<T, I> chunks{W};
-  const auto vertex = [order](Index i) { return order ? order[i] : i; };
   std::vector<Sums> parts(chunks.count());
   workers.for_flops(W.entries() * (16.0 * F.cols + 200)).run(chunks.count(), [&](Index chunk, int) {
-    Sums sums;
-    Index row = chunks.first_row(chunk);
-    const Index end = W.starts[chunks.first_row(chunk + 1)];
-    for (Index first = W.starts[row]; first < end; first += kRun) {
-      const Index count = std::min(kRun, end - first), known = std::min(kRun + kPrefetchAhead, end - first);
-      const T* neighbours[kRun + kPrefetchAhead];
-      T scores[kRun], gradient[kRun]{};
-      for (Index e = 0; e < known; ++e) neighbours[e] = F.row(vertex(W.columns[first + e]));
-      const Index last_row =
-          visit_rows(W.starts, row, first, first + count, [&](Index i, Index at, Index length) {
-            const T* own = F.row(vertex(i));
-            if (order && i + 2 < W.rows) prefetch_row(F.row(order[i + 2]), F.cols);
-            if (dF.data) prefetch_row(dF.row(vertex(i)), F.cols);
-            for (Index e = at - first; e < at - first + length; ++e) {
-              prefetch_row(neighbours[std::min(e + kPrefetchAhead, known - 1)], F.cols);
-              scores[e] = dot(own, neighbours[e], F.cols);
-            }
-          });
-      term({count, scores, W.values + first, masses ? masses + first : nullptr, gradient}, sums);
-      if (dF.data)
-        visit_rows(W.starts, row, first, first + count, [&](Index i, Index at, Index length) {
-          add_rows(dF.row(vertex(i)), neighbours + (at - first), gradient + (at - first), length, F.cols);
-        });
-      row = last_row;
-    }
-    parts[chunk] = sums;
+    with_width(F.cols, [&](auto K) {
+      parts[chunk] = edge_rows(term, W, masses, F.data, dF.data, K, chunks.first_row(chunk),
+                               chunks.first_row(chunk + 1));
+    });
   });
   return total(parts, 0.5);
 }

@@ -27,30 +27,48 @@ ROBUSTGE_INLINE T dot(const T* a, const T* b, Index width) {
   return simd::predux(sum);
 }
 
-template <int Packets, class T>
-ROBUSTGE_INLINE void add_packets(T* out, const T* const* rows, const T* factors, Index count, Index k) {
+template <int Packets, class T, class I, class Width, class Fetch>
+ROBUSTGE_INLINE void add_packets(T* out, const T* matrix, Width width, const I* rows, const T* factors,
+                                 Index count, Index k, Fetch fetch) {
   Packet<T> sums[Packets];
   for (int p = 0; p < Packets; ++p) sums[p] = simd::ploadu<Packet<T>>(out + k + p * kLanes<T>);
   for (Index e = 0; e < count; ++e) {
+    if (k == 0) fetch(e);
     const auto factor = simd::pset1<Packet<T>>(factors[e]);
+    const T* row = matrix + rows[e] * Index(width) + k;
     for (int p = 0; p < Packets; ++p)
-      sums[p] = simd::pmadd(factor, simd::ploadu<Packet<T>>(rows[e] + k + p * kLanes<T>), sums[p]);
+      sums[p] = simd::pmadd(factor, simd::ploadu<Packet<T>>(row + p * kLanes<T>), sums[p]);
   }
   for (int p = 0; p < Packets; ++p) simd::pstoreu(out + k + p * kLanes<T>, sums[p]);
 }
 
-// out += Σ factors[e] · rows[e], with as many columns at a time as the registers hold.
-template <class T>
-ROBUSTGE_INLINE void add_rows(T* out, const T* const* rows, const T* factors, Index count, Index width) {
+// out += Σ factors[e] · matrix[rows[e]], with as many columns at a time as the registers hold.
+// fetch(e) lets the caller prefetch between the additions.
+template <class T, class I, class Width, class Fetch>
+ROBUSTGE_INLINE void add_rows(T* out, const T* matrix, Width width, const I* rows, const T* factors,
+                              Index count, Fetch fetch) {
   Index k = 0;
-  for (; k + 8 * kLanes<T> <= width; k += 8 * kLanes<T>) add_packets<8>(out, rows, factors, count, k);
-  for (; k + 4 * kLanes<T> <= width; k += 4 * kLanes<T>) add_packets<4>(out, rows, factors, count, k);
-  for (; k + kLanes<T> <= width; k += kLanes<T>) add_packets<1>(out, rows, factors, count, k);
+  for (; k + 8 * kLanes<T> <= width; k += 8 * kLanes<T>)
+    add_packets<8>(out, matrix, width, rows, factors, count, k, fetch);
+  for (; k + 4 * kLanes<T> <= width; k += 4 * kLanes<T>)
+    add_packets<4>(out, matrix, width, rows, factors, count, k, fetch);
+  for (; k + kLanes<T> <= width; k += kLanes<T>)
+    add_packets<1>(out, matrix, width, rows, factors, count, k, fetch);
   if (k == width) return;
   auto sum = load_first(out + k, width - k);
   for (Index e = 0; e < count; ++e)
-    sum = simd::pmadd(simd::pset1<Packet<T>>(factors[e]), load_first(rows[e] + k, width - k), sum);
+    sum = simd::pmadd(simd::pset1<Packet<T>>(factors[e]),
+                      load_first(matrix + rows[e] * Index(width) + k, width - k), sum);
   simd::pstoreuSegment(out + k, sum, 0, width - k);
+}
+
+// Calls body(width), with the common widths as constants so that the loops over a row unroll.
+template <class Body>
+void with_width(Index width, Body body) {
+  if (width == 16) return body(std::integral_constant<Index, 16>{});
+  if (width == 32) return body(std::integral_constant<Index, 32>{});
+  if (width == 64) return body(std::integral_constant<Index, 64>{});
+  body(width);
 }
 
 // Cuts a sparse matrix into chunks of whole rows with about equal work, so that a row has one writer.
@@ -66,15 +84,14 @@ struct RowChunks {
   }
 };
 
-// Calls visit(row, first, count) for each row's share of the entries [first, end), from `row` on.
-// Returns the row in which the entries end.
+// Calls visit(row, from, to) for each row's share of the `count` entries from `first` on, with
+// positions counted from `first`. The search starts at `row`; returns the last row visited.
 template <class I, class Visit>
-ROBUSTGE_INLINE Index visit_rows(const I* starts, Index row, Index first, Index end, Visit visit) {
-  while (first < end) {
-    while (starts[row + 1] <= first) ++row;
-    const Index stop = std::min<Index>(starts[row + 1], end);
-    visit(row, first, stop - first);
-    first = stop;
+ROBUSTGE_INLINE Index visit_rows(const I* starts, Index row, Index first, Index count, Visit visit) {
+  for (Index from = 0, to; from < count; from = to) {
+    while (starts[row + 1] <= first + from) ++row;
+    to = std::min<Index>(starts[row + 1] - first, count);
+    visit(row, from, to);
   }
   return row;
 }

@@ -1,6 +1,7 @@
 // Arithmetic on Eigen's SIMD packets, spelled like arithmetic on scalars.
 #pragma once
 
+#include <atomic>
 #include <limits>
 
 #include "views.hpp"
@@ -21,6 +22,8 @@ ROBUSTGE_INLINE void prefetch_row(const T* row, Index width) {
   constexpr Index kLine = 64 / sizeof(T);
   for (Index k = 0; k < width; k += kLine) simd::prefetch(row + k);
   simd::prefetch(row + width - 1);
+  // GCC takes a function that only prefetches for one with no effect, and drops calls to it.
+  std::atomic_signal_fence(std::memory_order_acquire);
 }
 
 // Several packets in step: a loss is one long chain of dependent operations, and only

@@ -14,25 +14,38 @@ namespace robustge {
 template <class T, class I>
 void sparse_product(Csr<T, I> A, Strided<const T> B, const T* start, Strided<T> C, Finish<T> finish,
                     Workers workers) {
-  constexpr Index kRun = 8;  // One run is summed while the next is fetched.
+  constexpr Index kRun = 16;  // A run of wide rows stays in cache while its columns are swept.
   const RowChunks<T, I> chunks{A};
+  const Index last = A.entries() - 1;
   workers.for_flops(8.0 * (A.entries() + A.rows) * B.cols).run(chunks.count(), [&](Index chunk, int) {
-    const Index first_row = chunks.first_row(chunk), end_row = chunks.first_row(chunk + 1);
-    for (Index i = first_row; i < end_row; ++i) {
-      if (start)
-        std::copy_n(start + i * C.cols, C.cols, C.row(i));
-      else
-        std::fill_n(C.row(i), C.cols, T(0));
-      for (Index first = A.starts[i]; first < A.starts[i + 1]; first += kRun) {
-        const Index count = std::min<Index>(kRun, A.starts[i + 1] - first);
-        const T* rows[kRun];
-        for (Index e = 0; e < count; ++e) {
-          rows[e] = B.row(A.columns[first + e]);
-          prefetch_row(B.row(A.columns[std::min(first + e + kRun, A.entries() - 1)]), B.cols);
-        }
-        add_rows(C.row(i), rows, A.values + first, count, B.cols);
+    with_width(B.cols, [&](auto width) {
+      for (Index i = chunks.first_row(chunk), end_row = chunks.first_row(chunk + 1); i < end_row; ++i) {
+        if (start)
+          std::copy_n(start + i * width, Index(width), C.row(i));
+        else
+          std::fill_n(C.row(i), Index(width), T(0));
+        for (Index first = A.starts[i]; first < A.starts[i + 1]; first += kRun)
+          add_rows(C.row(i), B.data, width, A.columns + first, A.values + first,
+                   std::min<Index>(kRun, A.starts[i + 1] - first), [&](Index e) {
+                     prefetch_row(B.row(A.columns[std::min(first + e + kPrefetchAhead, last)]), width);
+                   });
+        finish(C, i, 1);
       }
-      finish(C, i, 1);
+    });
+  });
+}
+
+// Gathers picked = whole[rows], or scatters whole[rows] += picked for distinct rows.
+template <class T, bool Scatter>
+void move_rows(Strided<const T> from, Strided<T> to, const std::int64_t* rows, Workers workers) {
+  const Index count = Scatter ? from.rows : to.rows, width = from.cols;
+  workers.for_flops(16.0 * count * width).run_ranges(count, 2048, [&](Index first, Index length, int) {
+    for (Index i = first; i < first + length; ++i) {
+      const Index ahead = rows[std::min(i + kPrefetchAhead, count - 1)];
+      prefetch_row<T>(Scatter ? to.row(ahead) : from.row(ahead), width);
+      const T* source = from.row(Scatter ? i : rows[i]);
+      T* target = to.row(Scatter ? rows[i] : i);
+      for (Index k = 0; k < width; ++k) target[k] = Scatter ? target[k] + source[k] : source[k];
     }
   });
 }

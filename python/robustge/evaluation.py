@@ -10,12 +10,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.cluster import KMeans
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
+from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score, silhouette_score
+from sklearn.metrics.pairwise import cosine_distances
 from sklearn.preprocessing import normalize
 
-from .arrays import Array, Matrix
+from robustge.arrays import Array, Matrix
 
 UNKNOWN = -1
+CLUSTER_COUNTS = (*range(2, 13), 14, 16, 20, 25, 30)
+SILHOUETTE_SAMPLE = 2000
 
 
 class ClusterScores(NamedTuple):
@@ -29,13 +32,17 @@ class Scores(NamedTuple):
     accuracy: float
 
 
-def cluster(embedding: Matrix, n_clusters: int, *, random_state: int = 0) -> Array:
-    """Each vertex's k-means cluster, from the best of three starts."""
+def cluster(embedding: Matrix, n_clusters: int | None = None, *, random_state: int = 0) -> Array:
+    """Each vertex's k-means cluster, from the best of three starts.
+
+    Without `n_clusters`, it takes the count from 2 to 30 with the best silhouette on a sample.
+    """
+    if n_clusters is None:
+        n_clusters = _best_cluster_count(embedding, random_state)
     if not 1 <= n_clusters <= embedding.shape[0]:
         raise ValueError(f"cannot make {n_clusters} clusters of {embedding.shape[0]} vertices")
-    return np.asarray(
-        KMeans(n_clusters, n_init=3, random_state=random_state).fit_predict(normalize(embedding))
-    )
+    k_means = KMeans(n_clusters, n_init=3, random_state=random_state)
+    return np.asarray(k_means.fit_predict(normalize(embedding)))
 
 
 def cluster_scores(embedding: Matrix, labels: ArrayLike, *, random_state: int = 0) -> ClusterScores:
@@ -90,3 +97,16 @@ def _labelled(embedding: Matrix, labels: ArrayLike) -> tuple[Matrix, Array]:
         raise ValueError(f"scoring needs labels of at least two classes, got {len(names)}")
     known = classes != UNKNOWN
     return embedding[known], classes[known]
+
+
+def _best_cluster_count(embedding: Matrix, random_state: int) -> int:
+    rows = np.random.default_rng(random_state).permutation(embedding.shape[0])[:SILHOUETTE_SAMPLE]
+    distances = cosine_distances(embedding[rows])
+    distinct = len(rows) - np.triu(distances < 1e-5, 1).any(axis=0).sum()
+
+    def silhouette(count: int) -> float:
+        found = cluster(embedding[rows], count, random_state=random_state)
+        return float(silhouette_score(distances, found, metric="precomputed"))
+
+    counts = [count for count in CLUSTER_COUNTS if count <= min(distinct, len(rows) // 2)]
+    return max(counts, key=silhouette, default=1)

@@ -1,7 +1,7 @@
 """Typed calls into the C++ kernels. All are threaded, and give the same bits at any thread count."""
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -30,6 +30,10 @@ class Term(NamedTuple):
 class Sums(NamedTuple):
     value: float
     knot_gradient: Array
+
+
+PairSum: TypeAlias = Callable[[Term, Array, Array | None], Sums]
+"""A pass with its pairs bound: it takes the term, F and dF."""
 
 
 class Rows(NamedTuple):
@@ -69,15 +73,10 @@ def _sums(term: Term, result: tuple[float, list[float], list[float]]) -> Sums:
 
 
 def edge_pass(
-    term: Term,
-    F: Array,
-    dF: Array | None,
-    W: "Rows | Sparse",
-    masses: Array | None = None,
-    order: Array | None = None,
+    term: Term, F: Array, dF: Array | None, W: "Rows | Sparse", masses: Array | None = None
 ) -> Sums:
-    """Sum `term` over W's edges and add its gradient to dF. `order` moves vertex i's edges to order[i]."""
-    return _sums(term, _call("edge_pass", F, W.indices, term, _parts(W), masses, order, F, dF))
+    """Sum `term` over W's edges and add its gradient to dF."""
+    return _sums(term, _call("edge_pass", F, W.indices, term, _parts(W), masses, F, dF))
 
 
 def pair_pass(
@@ -95,25 +94,32 @@ def tile_pass(
     F: Array,
     dF: Array | None,
     layers: Sequence[tuple[Array | float, Array | float | None]],
-    order: Array | None = None,
 ) -> Sums:
     """Sum `term` over every pair, once per layer, and add its gradient to dF.
 
-    A layer is (weights, masses), each an n×n array or one number for all pairs. With an order,
-    the pairs are those of the distinct rows F[order].
+    A layer is (weights, masses), each an n×n array or one number for all pairs.
     """
-    if order is not None:
-        chosen = F[order]
-        moved = None if dF is None else zeros_like(chosen)
-        sums = tile_pass(term, chosen, moved, layers)
-        if dF is not None:
-            dF[order] += moved
-        return sums
     arrays = [
         tuple(np.full(TILE_SIZE, part, F.dtype) if np.isscalar(part) else part for part in layer)
         for layer in layers
     ]
     return _sums(term, _call("tile_pass", F, None, term, arrays, F, dF, TILE_SIZE))
+
+
+def take_rows(A: Array, rows: Array) -> Array:
+    taken = empty((len(rows), A.shape[1]), A.dtype)
+    _call("move_rows", A, None, A, taken, rows, False)
+    return taken
+
+
+def on_rows(rows: Array, run: PairSum, term: Term, F: Array, dF: Array | None) -> Sums:
+    """Run a pass on F[rows], which are distinct. A permutation of all rows shuffles the pass's weights."""
+    taken = take_rows(F, rows)
+    gradient = None if dF is None else zeros_like(taken)
+    sums = run(term, taken, gradient)
+    if gradient is not None:
+        _call("move_rows", F, None, gradient, dF, rows, True)
+    return sums
 
 
 def product(

@@ -61,7 +61,7 @@ class Objective:
                 excess += pairs.mean_sum(background, F, dF).value
             else:
                 order = self._order(next(self._next_shuffle) if shuffle is None else shuffle)
-                excess += pairs.sum(background, F, dF, order).value
+                excess += kernels.on_rows(order, pairs.sum, background, F, dF).value
         if not math.isfinite(excess):
             raise FloatingPointError(f"The products of F's rows and the weights overflow {F.dtype}.")
 

@@ -52,16 +52,14 @@ class Pairs:
     def values(self) -> Array:
         return self.weights if isinstance(self.weights, np.ndarray) else self.weights.data
 
-    def sum(self, term: Term, F: Array, dF: Array | None, order: Array | None = None) -> Sums:
-        """With an order, vertex i's weights go to vertex order[i]: a shuffle."""
+    def sum(self, term: Term, F: Array, dF: Array | None) -> Sums:
         if isinstance(self.weights, np.ndarray):
-            return kernels.tile_pass(term, F, dF, [(self.weights, self.masses)], order)
-        return kernels.edge_pass(term, F, dF, self.weights, self.masses, order)
+            return kernels.tile_pass(term, F, dF, [(self.weights, self.masses)])
+        return kernels.edge_pass(term, F, dF, self.weights, self.masses)
 
-    def mean_sum(self, term: Term, F: Array, dF: Array | None, sample: Array | None = None) -> Sums:
-        """The mean of `sum` over all shuffles, or its unbiased estimate from a uniform sample of F's rows."""
-        pairs = pair_count(len(F if sample is None else sample))
-        return kernels.tile_pass(term, F, dF, [(w, mass / pairs) for w, mass in self._levels], sample)
+    def mean_sum(self, term: Term, F: Array, dF: Array | None) -> Sums:
+        """The mean of `sum` over all shuffles. Given a uniform sample of F's rows, an unbiased estimate."""
+        return kernels.tile_pass(term, F, dF, [(w, mass / pair_count(len(F))) for w, mass in self._levels])
 
     @cached_property
     def _levels(self) -> list[tuple[float, float]]:
