@@ -16,6 +16,9 @@ KIND = {"type", "kind", "label", "class", "category", "group", "layer", "relatio
 # A larger one of these means a weaker tie.
 DISTANCE = {"distance", "dist", "length", "cost", "km", "miles", "rank"}
 _FILLER = {"id", "node", "vertex", "name", "label", "key", "edge"}
+_THINGS = {"user", "item", "product", "customer", "account", "person", "author", "paper", "movie", "actor"}
+_THINGS |= {"gene", "protein", "page", "follower", "followee", "subject", "object", "head", "tail", "new"}
+_HEADINGS = SOURCE | TARGET | WEIGHT | AMOUNT | TIME | ID | ROW_NUMBER | KIND | DISTANCE | _FILLER | _THINGS
 
 
 def words(name: str) -> list[str]:
@@ -38,6 +41,16 @@ def is_row_number(name: str) -> bool:
 
 def is_id(name: str) -> bool:
     return bool(words(name)) and words(name)[-1] in ID
+
+
+def is_heading(cell: str) -> bool:
+    """Whether a cell is made of words that name columns. `node 7` could as well be an id."""
+    spelled = [word.removesuffix("id") or word for word in words(cell)]
+    return bool(spelled) and _HEADINGS.issuperset(spelled)
+
+
+def is_total(cell: object) -> bool:
+    return words(str(cell)) in (["total"], ["totals"], ["grand", "total"], ["sum"])
 
 
 def named_ends(names: Sequence[str]) -> tuple[str, str] | None:

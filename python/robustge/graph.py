@@ -44,7 +44,13 @@ def as_floats(values: Array) -> Array:
 
 
 def merge_edges(
-    sources: Array, targets: Array, weights: Array | None, n: int, ids: Array | None = None
+    sources: Array,
+    targets: Array,
+    weights: Array | None,
+    n: int,
+    ids: Array | None = None,
+    *,
+    is_matrix: bool = False,
 ) -> tuple[Sparse, list[str]]:
     """W for edges listed by vertex number, and notes on what changed. `ids` name vertices in errors."""
     weights = np.ones(len(sources)) if weights is None else as_floats(weights)
@@ -60,11 +66,13 @@ def merge_edges(
         order = np.lexsort((weights, pairs))
         starts = np.flatnonzero(np.diff(pairs[order], prepend=-1))
         directed.data = np.add.reduceat(weights[order], starts, dtype=np.float64)
-    W, notes = merge_matrix(directed.astype(weights.dtype, copy=False), ids)
+    W, notes = merge_matrix(directed.astype(weights.dtype, copy=False), ids, is_matrix=is_matrix)
     return W, [f"Added up {counted(repeats, 'repeated edge')}."] * bool(repeats) + notes
 
 
-def merge_matrix(directed: Sparse, ids: Array | None = None) -> tuple[Sparse, list[str]]:
+def merge_matrix(
+    directed: Sparse, ids: Array | None = None, *, is_matrix: bool = True
+) -> tuple[Sparse, list[str]]:
     """W for a float matrix with sorted, distinct entries. One that needs no change is not copied."""
     if (k := _first_invalid(directed.data)) is not None:
         row = int(np.searchsorted(directed.indptr, k, side="right")) - 1
@@ -80,7 +88,7 @@ def merge_matrix(directed: Sparse, ids: Array | None = None) -> tuple[Sparse, li
     listed = W.nnz
     if not _is_symmetric(W):
         W = W.maximum(W.T)
-    if both_ways := listed - W.nnz // 2:
+    if not is_matrix and (both_ways := listed - W.nnz // 2):
         notes.append(f"Merged {counted(both_ways, 'pair')} listed both ways, keeping the larger weight.")
     return W, notes
 

@@ -1,0 +1,92 @@
+"""X and its column names from a table of vertices.
+
+A text column becomes one indicator per value, named `column=value`. Asking for those names gives the
+same columns from another table, whichever values occur in it.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+import scipy.sparse as sp
+
+from robustge.arrays import Array, Matrix
+from robustge.columns import is_id, is_row_number, listed
+from robustge.graph import counted
+from robustge.readers.numbering import as_text, positions
+from robustge.readers.table import Table, option
+from robustge.readers.values import is_numeric, numbers
+
+MAX_CATEGORIES = 10_000
+_MAX_DENSE_INDICATORS = 100
+
+
+def default_features(table: Table, reserved: Sequence[str | None]) -> list[str]:
+    """The numeric and boolean columns that neither identify nor number the rows."""
+    names = [name for name in table.frame.columns if name not in reserved]
+    return [
+        name for name in names if not (is_id(name) or is_row_number(name)) and is_numeric(table.frame[name])
+    ]
+
+
+def feature_matrix(
+    table: Table, wanted: Sequence[str], reserved: Sequence[str | None]
+) -> tuple[Matrix, tuple[str, ...], list[str]]:
+    """X, its column names, and notes. The `reserved` columns hold ids or labels."""
+    advice = f"Fill it in, or leave the column out with {option('features')}."
+    dense: dict[str, Array] = {}
+    indicators: dict[str, dict[str, str]] = {}
+    names: list[str] = []
+    for name in dict.fromkeys(wanted):
+        column, value = _resolved(table, name)
+        if column in reserved:
+            raise ValueError(f"The column '{column}' holds the ids or the labels, so it can't be a feature.")
+        if value is None and is_numeric(table.frame[column]):
+            dense[name] = numbers(table, column, advice)
+            names.append(name)
+        else:
+            added = (
+                {name: value} if value is not None else {f"{name}={v}": v for v in _categories(table, column)}
+            )
+            indicators.setdefault(column, {}).update(added)
+            names += added
+    names, notes = list(dict.fromkeys(names)), []
+    if not indicators:
+        return np.ascontiguousarray(np.array(list(dense.values())).T), tuple(names), notes
+    blocks = [sp.csr_array(np.column_stack(list(dense.values())))] if dense else []
+    for column, values in indicators.items():
+        text = as_text(table.frame[column])
+        found = positions(text, pl.Series(list(values.values())))
+        rows = np.flatnonzero(found >= 0)
+        blocks.append(sp.csr_array((np.ones(len(rows)), (rows, found[rows])), shape=(len(text), len(values))))
+        if len(unknown := text.filter(found < 0).drop_nulls().unique().sort()):
+            notes.append(f"No feature stands for {listed(unknown, 3)} in '{column}'.")
+    position = {
+        name: k for k, name in enumerate([*dense, *(n for block in indicators.values() for n in block)])
+    }
+    X = sp.csr_array(sp.hstack(blocks, format="csr"))[:, [position[name] for name in names]]
+    X.sort_indices()
+    return X if len(names) - len(dense) > _MAX_DENSE_INDICATORS else X.toarray(), tuple(names), notes
+
+
+def _resolved(table: Table, name: str) -> tuple[str, str | None]:
+    """The column, and the value if the name is that of an indicator."""
+    if not table.matches(name):
+        for k, character in enumerate(name):
+            if character == "=" and table.matches(name[:k]):
+                return table.find(name[:k]), name[k + 1 :]
+    return table.find(name), None
+
+
+def _categories(table: Table, name: str) -> list[str]:
+    if (column := table.frame[name]).dtype.is_nested():
+        raise ValueError(
+            f"{table.path}: the column '{name}' holds {column.dtype}. Give each feature a column."
+        )
+    values = as_text(column).drop_nulls().unique().sort()
+    if not 0 < len(values) <= MAX_CATEGORIES:
+        raise ValueError(
+            f"{table.path}: the column '{name}' has {counted(len(values), 'distinct value')}, but a text "
+            f"feature needs 1 to {MAX_CATEGORIES:,}."
+        )
+    return values.to_list()
