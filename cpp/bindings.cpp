@@ -8,6 +8,7 @@
 #include <string>
 #include <tuple>
 
+#include "diffusion.hpp"
 #include "edges.hpp"
 #include "sparse.hpp"
 #include "tiles.hpp"
@@ -148,6 +149,22 @@ void bind(py::module_& module) {
              });
 }
 
+template <class I>
+void bind_diffuse(py::module_& module, const char* name) {
+  module.def(name, [](CsrArrays<float, I> A, Array<float> B, Array<float> shares, Optional<float> start,
+                      Array<float> C, int threads) {
+    run(threads, diffuse<float, I>, csr(A), input(B), input(shares), data(start), output<float>(C));
+  });
+}
+
+void bind_diffusion(py::module_& module) {
+  bind_diffuse<std::int32_t>(module, "diffuse_f4_i4");
+  bind_diffuse<std::int64_t>(module, "diffuse_f4_i8");
+  module.def("unit_rows_f4", [](Array<float> A, Optional<float> centre, int threads) {
+    run(threads, unit_rows<float>, output<float>(A), data(centre));
+  });
+}
+
 std::vector<std::string> instruction_sets() {
   std::vector<std::string> names{"baseline"};
 #if defined(__x86_64__) && !defined(_MSC_VER)
@@ -167,6 +184,7 @@ PYBIND11_MODULE(MODULE_NAME, module) {
   using namespace robustge;
   bind<float>(module);
   bind<double>(module);
+  bind_diffusion(module);
   module.def("group_by", [](Indices keys, Indices starts, Indices members) {
     const auto key = [values = keys.data()](Index item) { return values[item]; };
     group_by(keys.size(), starts.size() - 1, key, starts.mutable_data(), members.mutable_data());

@@ -11,8 +11,8 @@
 namespace robustge {
 
 // C = A · B + start, where a null start stands for zeros.
-template <class T, class I>
-void sparse_product(Csr<T, I> A, Strided<const T> B, const T* start, Strided<T> C, Finish<T> finish,
+template <class T, class I, class RowFinish = Finish<T>>
+void sparse_product(Csr<T, I> A, Strided<const T> B, const T* start, Strided<T> C, RowFinish finish,
                     Workers workers) {
   constexpr Index kRun = 16;  // A run of wide rows stays in cache while its columns are swept.
   const RowChunks<T, I> chunks{A};
