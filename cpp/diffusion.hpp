@@ -26,7 +26,7 @@ void unit_rows(Strided<T> A, const T* centre, Workers workers) {
   workers.for_flops(16.0 * A.rows * A.cols).run_ranges(A.rows, 1024, [&](Index first, Index count, int) {
     for (Index i = first; i < first + count; ++i) {
       T* row = A.row(i);
-      if (centre)
+      if (centre && dot<T>(row, row, A.cols) > 0)
         for (Index k = 0; k < A.cols; ++k) row[k] -= centre[k];
       const T length = std::sqrt(dot<T>(row, row, A.cols)), scale = length > 0 ? 1 / length : 0;
       for (Index k = 0; k < A.cols; ++k) row[k] *= scale;

@@ -146,6 +146,18 @@ def product(
     return out
 
 
+def diffuse(A: Sparse, B: Array, shares: Array, start: Array | None = None, *, out: Array) -> Array:
+    """Each row's blend, by its three float32 `shares`, of A @ B, B and `start`."""
+    _call("diffuse", B, A.indices, _parts(A), B, shares, start, out)
+    return out
+
+
+def unit_rows(A: Array, centre: Array | None = None) -> Array:
+    """Subtract `centre` from A's float32 rows and scale them to length 1, in place. Zero rows stay zero."""
+    _call("unit_rows", A, None, A, centre)
+    return A
+
+
 def pair_dots(A: Matrix, i: Array, j: Array, B: Array | None = None) -> Array:
     """The inner products of A's rows i with B's rows j. B defaults to A; a sparse A is square."""
     out = np.empty(len(i), A.dtype)
