@@ -100,3 +100,8 @@ def weight_candidates(names: Sequence[str], is_numeric: Callable[[str], bool]) -
         or [name for name in plausible if mentions(name, AMOUNT)]
         or plausible
     )
+
+
+def used_columns(source: str, target: str, weight: str | None) -> str:
+    weighted = "unweighted" if weight is None else f"weighted by '{weight}'"
+    return f"Edges run from column '{source}' to '{target}', {weighted}."

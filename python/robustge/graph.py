@@ -61,13 +61,23 @@ def merge_edges(
     directed = sp.csr_array((weights.astype(np.float64, copy=False), ends), shape=(n, n))
     repeats = len(weights) - directed.nnz
     if repeats and (weights != np.rint(weights)).any():
-        # Rounding depends on the order of a sum, and the order of the rows must not matter.
-        pairs = sources.astype(np.int64) * n + targets
-        order = np.lexsort((weights, pairs))
-        starts = np.flatnonzero(np.diff(pairs[order], prepend=-1))
-        directed.data = np.add.reduceat(weights[order], starts, dtype=np.float64)
+        _add_repeats_in_order(directed, sources, targets, weights)
     W, notes = merge_matrix(directed.astype(weights.dtype, copy=False), ids, is_matrix=is_matrix)
     return W, [f"Added up {counted(repeats, 'repeated edge')}."] * bool(repeats) + notes
+
+
+def _add_repeats_in_order(directed: Sparse, sources: Array, targets: Array, weights: Array) -> None:
+    """Redo the rows that may hold a sum of three or more, whose rounding depends on the edges' order."""
+    n, lengths = directed.shape[0], np.diff(directed.indptr)
+    is_redone = np.bincount(sources, minlength=n) - lengths > 1
+    edges = np.flatnonzero(is_redone[sources])
+    if len(edges):
+        edges = edges[np.argsort(weights[edges])]
+        pairs = sources[edges].astype(np.int64) * n + targets[edges]
+        order = np.argsort(pairs, kind="stable")
+        starts = np.flatnonzero(np.diff(pairs[order], prepend=-1))
+        sums = np.add.reduceat(weights[edges[order]], starts, dtype=np.float64)
+        directed.data[np.repeat(is_redone, lengths)] = sums
 
 
 def merge_matrix(

@@ -5,62 +5,64 @@ import io
 import re
 from collections import Counter
 from dataclasses import replace
+from itertools import islice
 
 import polars as pl
 
 from robustge.columns import is_heading, is_id, named_ends
-from robustge.readers.files import File
-from robustge.readers.table import Table
+from robustge.readers.files import Buffer, File, with_plain_line_ends
+from robustge.readers.headers import MAX_TITLE_ROWS
+from robustge.readers.table import Table, trimmed
 
 _SAMPLE_BYTES, _SAMPLE_LINES = 2**18, 200
 # "#python" is an id, and "# python" a comment.
 _COMMENT = r"[ \t]*(?:%|#(?!\w)|```)"
-_NUMBERS_APART = re.compile(r"[-+\d.eE]+ +[-+\d.eE]+")
-_DECIMAL_COMMA = re.compile(r"(\S+\s+){2,}-?\d+,\d+(\s+[-\d,]+)*")
+_NO_CELLS = re.compile(rf'{_COMMENT}|\s*$|"?sep=."?$')
+_NUMBERS_APART = re.compile(r"\d+ +\d+\t")
+_DECIMAL_COMMA = re.compile(r"([^\s,]+\s+){2,}-?\d+,\d+(\s+[-\d,]+)*")
 
 
 def delimited_cells(file: File) -> tuple[Table, list[str]]:
     """Every cell as text, with no header taken; and the comments above the table."""
-    data = _with_plain_line_ends(file.data)
+    data = with_plain_line_ends(file.buffer)
+    comments, lines = _sample(file, data)
+    if re.fullmatch(r"[^{]+\s\{('.*)?\}", lines[0]):
+        data = _without_edge_dicts(data)
+        comments, lines = _sample(file, data)
+    separator = _separator(lines)
+    rows = _split(lines, separator)
+    frame = _parse(file, _regular(data, separator, lines), separator, len(comments), max(map(len, rows)))
+    # The last comment is often the header: "# FromNodeId ToNodeId".
+    names = [name.strip() for name in _split(["".join(comments[-1:]).lstrip("#% \t")], separator)[0]]
+    has_names = len(names) == len(rows[0]) and is_heading(names[0]) and (named_ends(names) or is_id(names[0]))
+    if is_header := bool(has_names) and not all(map(is_heading, rows[0][:2])):
+        frame = pl.concat(
+            [pl.DataFrame(dict(zip(frame.columns, names, strict=False))), frame], how="diagonal"
+        )
+    table = Table.of(frame, file.path, "line", first=len(comments) + (not is_header))
+    return replace(table, separator=separator), comments
+
+
+def _sample(file: File, data: Buffer) -> tuple[list[str], list[str]]:
+    """The comments and blank lines that open the file, and the first of its other lines."""
     end = data.find(b"\n", _SAMPLE_BYTES)
     if b"\0" in (sample := data[: end if end > 0 else None]):
         raise ValueError(f"{file.path} is not UTF-8 text: it holds NUL bytes. Save the file as UTF-8.")
     lines = sample.decode(errors="replace").replace("\r", "").split("\n")
-    preamble = re.compile(rf"{_COMMENT}|\s*$|\"?sep=.\"?$")
-    start = next((k for k, line in enumerate(lines) if not preamble.match(line)), None)
-    if start is None:
+    kept = list(islice((k for k, line in enumerate(lines) if not _NO_CELLS.match(line)), _SAMPLE_LINES))
+    if not kept:
         raise ValueError(f"{file.path} is empty.")
-    comments, lines = lines[:start], lines[start : start + _SAMPLE_LINES]
-    if any(re.fullmatch(r"[^{]+\s\{('.*)?\}", line) for line in lines[:1]):
-        data, lines = _without_edge_dicts(data), [_without_edge_dicts(s.encode()).decode() for s in lines]
-    separator = _separator([line for line in lines if not preamble.match(line)])
-    data = _regular(data, separator, lines)
-    rows = _split([line for line in lines if not preamble.match(line)], separator)
-    # The last comment is often the header: "# FromNodeId ToNodeId".
-    last_comment = "".join(comments[-1:]).lstrip("#% \t")
-    names = [name.strip() for row in _split([last_comment], separator) for name in row]
-    if len(names) == len(rows[0]) and (named_ends(names) or is_id(names[0])) and is_heading(names[0]):
-        header = None if any(map(is_heading, rows[0])) else names
-    else:
-        header = None
-    frame = _parse(file, data, separator, start, [len(row) for row in rows])
-    if header:
-        frame = pl.concat(
-            [pl.DataFrame(dict(zip(frame.columns, header, strict=False))), frame], how="diagonal"
-        )
-    table = Table.of(frame, file.path, "line", first=start + (not header))
-    return replace(table, separator=separator), comments
+    return lines[: kept[0]], [lines[k] for k in kept]
 
 
-def _with_plain_line_ends(data: bytes) -> bytes:
-    """Polars takes LF and CRLF, but not a bare CR."""
-    return re.sub(rb"\r+\n?", b"\n", data) if b"\r" in data and re.search(rb"\r[^\n]", data) else data
-
-
-def _without_edge_dicts(data: bytes) -> bytes:
+def _without_edge_dicts(data: Buffer) -> bytes:
     """NetworkX's write_edgelist ends each line with the edge's attributes: {'weight': 3}."""
     data = re.sub(rb"\{.*'weight': (?:np\.\w+\()?([^,})]+).*\}", rb"\1", data)
     return re.sub(rb"\{.*\}", b"1", data)
+
+
+def _holds_any(data: Buffer, characters: bytes) -> bool:
+    return any(data.find(bytes([character])) >= 0 for character in characters)
 
 
 def _split(lines: list[str], separator: str) -> list[list[str]]:
@@ -72,30 +74,40 @@ def _split(lines: list[str], separator: str) -> list[list[str]]:
 
 def _separator(lines: list[str]) -> str:
     """The separator that finds a header, or else gives the most rows one width. Spaces come last."""
+    below_titles = min(len(lines) // 2, MAX_TITLE_ROWS)
     scores = {}
     for separator in "\t;|,":
         rows = _split(lines, separator)
-        width, count = max(Counter(map(len, rows)).items(), key=lambda item: item[::-1])
-        has_header = any(len(row) >= 2 and sum(map(is_heading, row)) >= 2 for row in rows[:30])
-        typical = [row for row in rows if len(row) == width]
-        if has_header or (width > 1 and not all(_NUMBERS_APART.fullmatch(row[0]) for row in typical)):
-            # On a tie, tabs are never part of a name, and a comma before a space usually is.
+        widths = Counter(len(row) for row in rows[below_titles:] if any(row))
+        width, count = max(widths.items(), key=lambda item: item[::-1], default=(0, 0))
+        has_header = any(sum(map(is_heading, row)) >= 2 for row in rows[:MAX_TITLE_ROWS])
+        if has_header or (width > 1 and not _is_spaced(lines, below_titles, separator)):
+            # On a tie, a tab is never part of a name, and a comma before a space usually is.
             is_prose = separator == "," and ", " in lines[-1]
             scores[separator] = (has_header, count * (width > 1), separator == "\t", width * (not is_prose))
-    best = max(scores, key=scores.__getitem__, default=" ")
-    spaced = [line for line in lines if line.count(",") and not _DECIMAL_COMMA.fullmatch(line.strip())]
-    if best == "," and not scores[","][0] and not spaced:
-        return " "
-    is_one_column = best == " " and len(lines[0].split()) == 1 and is_heading(lines[0])
-    return "\t" if is_one_column and is_id(lines[0]) else best
+    is_one_column = len(lines[0].split()) == 1 and is_heading(lines[0]) and is_id(lines[0])
+    return max(scores, key=scores.__getitem__, default="\t" if is_one_column else " ")
 
 
-def _regular(data: bytes, separator: str, sample: list[str]) -> bytes:
+def _is_spaced(lines: list[str], start: int, rival: str) -> bool:
+    """Whether spaces separate the fields, and the rival is only a decimal comma or a tab among spaces."""
+    body = [line.replace('"', "").strip() for line in lines[start:]]
+    if rival == ",":
+        return all(_DECIMAL_COMMA.fullmatch(line) for line in body if "," in line)
+    if rival != "\t":
+        return False
+    is_uneven = len({line.strip().count("\t") for line in lines}) > 1
+    if is_uneven and len({len(line.split()) for line in lines}) == 1 and all(s[-1:].isdigit() for s in body):
+        return True
+    return all(_NUMBERS_APART.match(line) or "\t" not in line for line in body)
+
+
+def _regular(data: Buffer, separator: str, sample: list[str]) -> Buffer:
     """The same lines, with comments emptied and without the padding that Polars would read as cells."""
-    if b"#" in data or b"%" in data or b"`" in data:
+    if _holds_any(data, b"#%`"):
         data = re.sub(rf"\n{_COMMENT}.*".encode(), b"\n", data)
     if separator == " ":
-        data = data.replace(b"\t", b" ")
+        data = bytes(data).replace(b"\t", b" ")
         while b"  " in data:
             data = data.replace(b"  ", b" ")
         return data.replace(b"\n ", b"\n").replace(b" \n", b"\n").replace(b" \r", b"\r").strip(b" ")
@@ -104,14 +116,16 @@ def _regular(data: bytes, separator: str, sample: list[str]) -> bytes:
     return data
 
 
-def _parse(file: File, data: bytes, separator: str, start: int, widths: list[int]) -> pl.DataFrame:
+def _parse(file: File, data: Buffer, separator: str, start: int, width: int) -> pl.DataFrame:
+    source = file.path.absolute() if file.is_mapped and data is file.buffer else bytes(data)
     try:
-        frame = pl.read_csv(data, has_header=False, separator=separator, skip_lines=start, infer_schema=False)
-    except pl.exceptions.PolarsError:
-        frame = _parse_ragged(file, data, separator, start, max(widths))
+        frame = pl.read_csv(
+            source, has_header=False, separator=separator, skip_lines=start, infer_schema=False, glob=False
+        )
+    except (pl.exceptions.PolarsError, OSError):
+        frame = _parse_ragged(file, bytes(data), separator, start, width)
     frame.columns = [str(k + 1) for k in range(frame.width)]
-    is_padded = separator != " " and (b" " in data or b'"' in data)
-    return frame.select(pl.all().str.strip_chars().replace("", None)) if is_padded else frame
+    return trimmed(frame) if _holds_any(data, b' \t"'.replace(separator.encode(), b"")) else frame
 
 
 def _parse_ragged(file: File, data: bytes, separator: str, start: int, width: int) -> pl.DataFrame:

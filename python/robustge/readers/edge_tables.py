@@ -4,10 +4,21 @@ import re
 from functools import partial
 from typing import NamedTuple
 
-import numpy as np
 import polars as pl
 
-from robustge.columns import edge_ends, is_heading, is_total, listed, named_ends, weight_candidates, words
+from robustge.columns import (
+    TIME,
+    WEIGHT,
+    edge_ends,
+    is_heading,
+    is_total,
+    listed,
+    mentions,
+    named_ends,
+    used_columns,
+    weight_candidates,
+    words,
+)
 from robustge.readers.files import File
 from robustge.readers.headers import Clues, Row
 from robustge.readers.listing import Listing, counting_ids, two_sided
@@ -15,7 +26,7 @@ from robustge.readers.matrices import matrix_listing
 from robustge.readers.numbering import as_text, check_ids, numbered
 from robustge.readers.table import Table, option
 from robustge.readers.tables import read_table
-from robustge.readers.values import is_numeric, numbers
+from robustge.readers.values import is_numeric, numbers, numeric_columns
 
 _UNIX_TIMES = 3e8, 5e12  # From 1979 in seconds to 2128 in milliseconds.
 
@@ -29,7 +40,9 @@ class EdgeColumns(NamedTuple):
 
 
 def read_edge_table(file: File, given: EdgeColumns, bipartite: bool) -> Listing:
-    clues = Clues(partial(_names_columns, given), partial(_starts_with_edge, given))
+    clues = Clues(
+        {"edge", "edges", "links"}, partial(_names_columns, given), partial(_starts_with_edge, given)
+    )
     table, comments = read_table(file, clues)
     is_konect_bipartite = any(re.match(r"%\s*bip\s", comment) for comment in comments[:1])
     return table_listing(table, given, bipartite or is_konect_bipartite)
@@ -62,11 +75,9 @@ def table_listing(table: Table, given: EdgeColumns, bipartite: bool) -> Listing:
         check_ids(table, source)
         check_ids(table, target)
     _check_spelling(table, ids)
-    used = f"Edges run from column '{source}' to '{target}', " + (
-        f"weighted by '{weight}'." if weight else "unweighted."
-    )
+    used = used_columns(source, target, weight)
     notes = (*table.notes, used, *["The two columns' ids are kept apart."] * bipartite)
-    weights = numbers(table, weight) if weight else None
+    weights = numbers(table, [weight])[:, 0] if weight else None
     return Listing(ids, sources, targets, weights, lambda row: table.place(row, weight), notes)
 
 
@@ -92,7 +103,7 @@ def _starts_with_edge(given: EdgeColumns, table: Table, heads_numbers: bool) -> 
     first, rest = [cell or "" for cell in table.frame.row(0)], table.frame[1:, :2]
     if len(first) < 2 or not rest.height:
         return not (heads_numbers or all(map(is_heading, first)))
-    if not heads_numbers and any(is_numeric(table.frame[:1, k]) for k in range(len(first))):
+    if not heads_numbers and numeric_columns(table.frame[:1]):
         return True
     if any(column.is_in(first[:2]).any() for column in rest):
         return True
@@ -120,13 +131,13 @@ def _as_matrix(table: Table, bipartite: bool) -> Listing | None:
         if set(ids) == set(names):
             column = dict(zip(names, frame.columns[1:], strict=True))
             return _matrix(table, [column[id_] for id_ in ids], ids, bipartite)
-    if not table.has_header and frame.width == frame.height > 4 and all(map(is_numeric, frame)):
+    if not table.has_header and frame.width == frame.height > 4 and numeric_columns(frame) == frame.columns:
         return _matrix(table, frame.columns, counting_ids(frame.height, 0), bipartite)
     return None
 
 
 def _matrix(table: Table, names: list[str], ids: pl.Series, bipartite: bool) -> Listing:
-    values = np.column_stack([numbers(table, name, "Write 0 where there is no edge.") for name in names])
+    values = numbers(table, names, "Write 0 where there is no edge.")
     notes = (*table.notes, "Read the table as an adjacency matrix.")
     return matrix_listing(table.path, values, ids, ids, bipartite, notes)
 
@@ -146,13 +157,17 @@ def _ends(table: Table, given: EdgeColumns) -> tuple[str, str]:
 
 
 def _check_guessed_ends(table: Table, source: str, target: str) -> None:
-    """Refuse tables such as subject, relation, object, where the ends are not the first two columns."""
+    """Refuse to take the first two columns where their names or values speak against it."""
+    advice = f"Choose with {option('source')} and {option('target')}."
+    if any(is_heading(name) and mentions(name, TIME | WEIGHT) for name in (source, target)):
+        raise ValueError(f"{table.path}: which of {listed(table.frame.columns)} are an edge's ends? {advice}")
+    # In subject, relation, object, the ends are the columns that share values.
     text = {c.name: set(c) for c in table.frame.head(1000) if c.dtype == pl.String and not is_numeric(c)}
     linked = [(a, b) for a in text for b in text if a < b and (text[a] & text[b]) - {None}]
     if linked and tuple(sorted((source, target))) not in linked:
         raise ValueError(
             f"{table.path}: the ends could be the columns {listed((source, target))} or {listed(linked[0])}. "
-            f"Choose with {option('source')} and {option('target')}."
+            + advice
         )
 
 
@@ -170,8 +185,13 @@ def _weight_guesses(table: Table, source: str, target: str) -> list[str]:
 
 def _check_spelling(table: Table, ids: pl.Series) -> None:
     """A column that passed through floats spells 7 as 7.0, which would split the vertex in two."""
-    whole = ids.filter(ids.str.ends_with(".0")).str.strip_suffix(".0")
-    if len(whole) and is_numeric(ids) and len(both := whole.filter(whole.is_in(ids.implode()))):
-        raise ValueError(
-            f"{table.path} has both '{both[0]}' and '{both[0]}.0' as ids. Ids are text: spell each one way."
-        )
+    integers = ids.cast(pl.Int64, strict=False)
+    if 0 < integers.null_count() < len(ids):
+        others = ids.filter(integers.is_null())
+        values = others.str.normalize("NFKC").cast(pl.Float64, strict=False)
+        if not values.has_nulls() and (is_twin := values.is_in(integers.cast(pl.Float64).implode())).any():
+            k = is_twin.arg_true()[0]
+            raise ValueError(
+                f"{table.path} has both '{values[k]:.0f}' and '{others[k]}' as ids. Ids are text: "
+                "spell each one way."
+            )

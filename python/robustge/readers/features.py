@@ -10,12 +10,12 @@ import numpy as np
 import polars as pl
 import scipy.sparse as sp
 
-from robustge.arrays import Array, Matrix
+from robustge.arrays import Matrix
 from robustge.columns import is_id, is_row_number, listed
 from robustge.graph import counted
 from robustge.readers.numbering import as_text, positions
 from robustge.readers.table import Table, option
-from robustge.readers.values import is_numeric, numbers
+from robustge.readers.values import numbers, numeric_columns
 
 MAX_CATEGORIES = 10_000
 _MAX_DENSE_INDICATORS = 100
@@ -23,26 +23,26 @@ _MAX_DENSE_INDICATORS = 100
 
 def default_features(table: Table, reserved: Sequence[str | None]) -> list[str]:
     """The numeric and boolean columns that neither identify nor number the rows."""
-    names = [name for name in table.frame.columns if name not in reserved]
-    return [
-        name for name in names if not (is_id(name) or is_row_number(name)) and is_numeric(table.frame[name])
+    names = [
+        name for name in table.frame.columns if not (name in reserved or is_id(name) or is_row_number(name))
     ]
+    return numeric_columns(table.frame[names]) if names else []
 
 
 def feature_matrix(
     table: Table, wanted: Sequence[str], reserved: Sequence[str | None]
 ) -> tuple[Matrix, tuple[str, ...], list[str]]:
     """X, its column names, and notes. The `reserved` columns hold ids or labels."""
-    advice = f"Fill it in, or leave the column out with {option('features')}."
-    dense: dict[str, Array] = {}
+    resolved = {name: _resolved(table, name) for name in wanted}
+    numeric = set(numeric_columns(table.frame[list({column for column, _ in resolved.values()})]))
+    dense: dict[str, str] = {}
     indicators: dict[str, dict[str, str]] = {}
     names: list[str] = []
-    for name in dict.fromkeys(wanted):
-        column, value = _resolved(table, name)
+    for name, (column, value) in resolved.items():
         if column in reserved:
             raise ValueError(f"The column '{column}' holds the ids or the labels, so it can't be a feature.")
-        if value is None and is_numeric(table.frame[column]):
-            dense[name] = numbers(table, column, advice)
+        if value is None and column in numeric:
+            dense[name] = column
             names.append(name)
         else:
             added = (
@@ -50,10 +50,12 @@ def feature_matrix(
             )
             indicators.setdefault(column, {}).update(added)
             names += added
-    names, notes = list(dict.fromkeys(names)), []
+    names = list(dict.fromkeys(names))
+    advice = f"Fill it in, or leave the column out with {option('features')}."
+    measured = numbers(table, list(dense.values()), advice) if dense else np.empty((table.frame.height, 0))
     if not indicators:
-        return np.ascontiguousarray(np.array(list(dense.values())).T), tuple(names), notes
-    blocks = [sp.csr_array(np.column_stack(list(dense.values())))] if dense else []
+        return measured, tuple(names), []
+    blocks, notes = [sp.csr_array(measured)], []
     for column, values in indicators.items():
         text = as_text(table.frame[column])
         found = positions(text, pl.Series(list(values.values())))

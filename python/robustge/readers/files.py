@@ -4,12 +4,15 @@ import bz2
 import codecs
 import gzip
 import lzma
+import mmap
 import re
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+
+Buffer = bytes | mmap.mmap
 
 MAX_BYTES = 8 * 2**30
 MAX_VERTICES = 10**8
@@ -40,16 +43,17 @@ _READABLE = {*_FORMATS.values(), "Matrix Market", "Pajek", "text"}
 
 
 class File:
-    """A local file or pipe, read once. Its format comes from a telling extension or from its opening."""
+    """A local file or pipe, read or mapped once. Its format comes from its extension or opening."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
         decompress = _DECOMPRESSORS.get(path.suffix.lower())
         suffix = Path(path.stem if decompress else path.name).suffix.lower()
         self.format = _FORMATS.get(suffix, "")
-        self.is_mapped = self.format == "npy" and not decompress
-        self.data = b"" if self.is_mapped else self._contents(decompress).removeprefix(codecs.BOM_UTF8)
-        opening = self.data[: 2**16]
+        self.buffer = self._contents(decompress)
+        if self.buffer[:3] == codecs.BOM_UTF8:
+            self.buffer = self.buffer[3:]
+        opening = self.buffer[: 2**16]
         found = (name for name, pattern in _OPENINGS.items() if re.match(pattern, opening, re.IGNORECASE))
         self.format = self.format or next(found, "text")
         if self.format not in _READABLE:
@@ -58,10 +62,16 @@ class File:
                 "Matrix Market, npy, npz, GraphML, GML, GEXF and Pajek, also as .gz, .bz2 or .xz."
             )
 
-    def _contents(self, decompress: Callable[[Path], Any] | None) -> bytes:
-        self.check_size(self.path.stat().st_size)
+    @property
+    def is_mapped(self) -> bool:
+        """Whether the buffer is the file on disk, which a library may then open itself."""
+        return isinstance(self.buffer, mmap.mmap)
+
+    def _contents(self, decompress: Callable[[Path], Any] | None) -> Buffer:
+        self.check_size(size := self.path.stat().st_size)
         if not decompress:
-            return self.path.read_bytes()
+            with self.path.open("rb") as plain:
+                return mmap.mmap(plain.fileno(), 0, access=mmap.ACCESS_READ) if size > 2**20 else plain.read()
         blocks: list[bytes] = []
         with self.parsing(EOFError, OSError, zlib.error, lzma.LZMAError), decompress(self.path) as stream:
             while block := stream.read(2**24):
@@ -79,9 +89,9 @@ class File:
 
     def text(self) -> str:
         try:
-            return self.data.decode()
+            return str(self.buffer, "utf-8")
         except UnicodeDecodeError as error:
-            line = len((self.data[: error.start] + b".").splitlines())
+            line = len((self.buffer[: error.start] + b".").splitlines())
             raise ValueError(
                 f"{self.path}, line {line}: this is not UTF-8. Save the file as UTF-8."
             ) from None
@@ -95,3 +105,9 @@ class File:
             cause = str(error).partition("\n")[0].rstrip(".") or type(error).__name__
             what = self.format or self.path.suffix
             raise ValueError(f"{self.path} can't be read as {what}: {cause}.") from error
+
+
+def with_plain_line_ends(data: Buffer) -> Buffer:
+    """Polars and SciPy take LF and CRLF, but not a bare CR."""
+    has_bare_cr = data.find(b"\r") >= 0 and re.search(rb"\r[^\n]", data)
+    return re.sub(rb"\r+\n|\r", b"\n", data) if has_bare_cr else data

@@ -13,60 +13,86 @@ from robustge.readers.table import Table
 from robustge.readers.values import MISSING
 
 Row = Sequence[str]
-_NUMBER = re.compile(r"[-+−]?[.,]?\d[\d.,'\s]*([eE][-+]?\d+)?|true|false", re.IGNORECASE)
-_SAMPLE_ROWS, _MAX_TITLE_ROWS = 100, 30
+_NUMBER = re.compile(r"[-+−]?[.,]?\d[\d.,'\s]*(?<!,)([eE][-+]?\d+)?|true|false", re.IGNORECASE)
+_SAMPLE_ROWS, MAX_TITLE_ROWS = 100, 30
 
 
 class Clues(NamedTuple):
-    """What the reader of one kind of table can tell about a row."""
+    """What the reader of one kind of table can tell about a sheet or a row."""
 
+    sheet_words: set[str]
+    """Words in the name of a workbook's sheet for this kind of table."""
     names_columns: Callable[[Row], bool]
     """Whether it holds the names that this kind of table is known by."""
     is_data: Callable[[Table, bool], bool]
     """Whether a table's first row is data, given whether it is text above numbers. May raise."""
 
 
+class _Top:
+    """The first rows, and the shape of the data as the lower half of them shows it."""
+
+    def __init__(self, cells: Table) -> None:
+        self.rows = [[cell or "" for cell in row] for row in cells.frame.head(_SAMPLE_ROWS).rows()]
+        self.numbers = cells.numbers.head(_SAMPLE_ROWS).to_list()
+        body = self.rows[len(self.rows) // 2 :]
+        self.filled = max(Counter(map(_filled, body)).items(), key=lambda item: item[::-1])[0]
+        self.width = (
+            max(k for row in body if _filled(row) == self.filled for k, cell in enumerate(row) if cell) + 1
+        )
+        self.numeric = [k for k, column in enumerate(zip(*body, strict=True)) if _mostly_numbers(column)]
+
+    def above_numbers(self, k: int) -> list[str]:
+        return [row[j] for row in self.rows[k : k + 1] for j in self.numeric if row[j]]
+
+    def heads_numbers(self, k: int) -> bool:
+        cells = self.above_numbers(k)
+        return bool(cells) and not any(
+            _NUMBER.fullmatch(cell) or cell.casefold() in MISSING for cell in cells
+        )
+
+    def has_numbers(self, k: int) -> bool:
+        cells, row = self.above_numbers(k), self.rows[k]
+        # pandas names columns 0, 1, 2 and so on.
+        is_counting = len(row) > 2 and row[1:] == [str(j) for j in range(len(row) - 1)]
+        return bool(cells) and all(map(_NUMBER.fullmatch, cells)) and not is_counting
+
+    def is_above_gap(self, k: int) -> bool:
+        return k + 1 < len(self.rows) and bool(self.numbers[k + 1] - self.numbers[k] > 1)
+
+    def is_title(self, k: int) -> bool:
+        filled = _filled(self.rows[k])
+        is_apart = self.is_above_gap(k) and (filled > self.filled or self.heads_numbers(k + 1))
+        return filled + (not self.rows[k][0]) < self.filled or (is_apart and not self.has_numbers(k))
+
+
 def with_header(cells: Table, clues: Clues) -> Table:
     """The data rows under their columns' names, without titles, empty rows and empty columns."""
     cells = _without_blanks(cells)
-    rows = [[cell or "" for cell in row] for row in cells.frame.head(_SAMPLE_ROWS).rows()]
-    body = rows[len(rows) // 2 :]
-    width = max(Counter(map(_filled, body)).items(), key=lambda item: item[::-1])[0]
-    numeric = [k for k, column in enumerate(zip(*body, strict=True)) if _mostly_numbers(column)]
+    top = _Top(cells)
+    candidates = range(min(len(top.rows), MAX_TITLE_ROWS))
+    start = next((k for k in candidates if clues.names_columns(top.rows[k]) and not top.has_numbers(k)), None)
+    if start is None:
+        start = next((k for k in candidates if not top.is_title(k)), 0)
+        table = _from_row(cells, start)
+        if top.rows[start][0] and clues.is_data(table, top.heads_numbers(start)):
+            _check_skipped(cells, top, start)
+            return replace(_narrowed(table, top.width), has_header=False)
+    elif start and not (top.is_title(start - 1) or top.is_above_gap(start - 1) or top.heads_numbers(start)):
+        raise ValueError(
+            f"{cells.place(start)} looks like the header, but what is above it looks like data. "
+            "Start the file with the header."
+        )
+    if len(below := top.above_numbers(start + 1)) > 1 and not any(map(_NUMBER.fullmatch, below)):
+        raise ValueError(f"{cells.place(start + 1)} looks like a second header or a row of units. Remove it.")
+    return _named(_from_row(cells, start))
 
-    def heads_numbers(row: Row) -> bool:
-        is_text = [
-            not _NUMBER.fullmatch(row[k]) and row[k].casefold() not in MISSING for k in numeric if row[k]
-        ]
-        return bool(is_text) and all(is_text)
 
-    def has_numbers(row: Row) -> bool:
-        is_counting = len(row) > 2 and row[1:] == [str(k) for k in range(len(row) - 1)]
-        return bool(numeric) and all(_NUMBER.fullmatch(row[k]) for k in numeric) and not is_counting
-
-    top = rows[:_MAX_TITLE_ROWS]
-    start = next((k for k, row in enumerate(top) if clues.names_columns(row) and not has_numbers(row)), None)
-    if start is not None:
-        is_adjacent = start and cells.numbers[start] - cells.numbers[start - 1] == 1
-        if is_adjacent and _filled(rows[start - 1]) >= max(width, 2) and not heads_numbers(rows[start]):
-            raise ValueError(
-                f"{cells.place(start)} looks like the header, but what is above it looks like data. "
-                "Start the file with the header."
-            )
-        return _named(_from_row(cells, start))
-    start = next((k for k, row in enumerate(top) if _filled(row) + (not row[0]) >= width), 0)
-    table = _from_row(cells, start)
-    if not rows[start][0] or not clues.is_data(table, heads_numbers(rows[start])):
-        if start + 1 < len(rows) and len(numeric) > 1 and heads_numbers(rows[start + 1]):
-            raise ValueError(f"{table.place(1)} looks like a second header. Keep one row of column names.")
-        return _named(table)
-    for k, row in enumerate(rows[:start]):
-        if _filled(row) > 1 and all(_NUMBER.fullmatch(row[j]) for j in numeric if row[j]):
-            raise ValueError(
-                f"{cells.place(k)}: there are {_filled(row)} fields, but most rows have {width}."
-            )
-    used = max(k for row in body if _filled(row) == width for k, cell in enumerate(row) if cell) + 1
-    return replace(_narrowed(table, used), has_header=False)
+def _check_skipped(cells: Table, top: _Top, start: int) -> None:
+    """With no header to mark where the table starts, a short first row may be data."""
+    for k in range(start):
+        is_like_data = top.has_numbers(k) or not (top.above_numbers(k) or top.is_above_gap(start - 1))
+        if is_like_data and (filled := _filled(top.rows[k])) > 1:
+            raise ValueError(f"{cells.place(k)}: there are {filled} fields, but most rows have {top.filled}.")
 
 
 def _filled(row: Row) -> int:

@@ -15,7 +15,7 @@ import scipy.sparse as sp
 from robustge.columns import listed
 from robustge.graph import as_floats
 from robustge.inputs import as_features
-from robustge.readers.files import File
+from robustge.readers.files import File, with_plain_line_ends
 from robustge.readers.listing import Listing, counting_ids, two_sided
 from robustge.readers.table import Table, option
 
@@ -40,13 +40,13 @@ def read_arrays(file: File) -> dict[str, Any]:
     with file.parsing(*_ERRORS):
         if file.format == "npy":
             return {
-                "": np.load(file.path, mmap_mode="r") if file.is_mapped else np.load(io.BytesIO(file.data))
+                "": np.load(file.path, mmap_mode="r") if file.is_mapped else np.load(io.BytesIO(file.buffer))
             }
-        with zipfile.ZipFile(io.BytesIO(file.data)) as archive:
+        with zipfile.ZipFile(io.BytesIO(file.buffer)) as archive:
             size = sum(member.file_size for member in archive.infolist())
     file.check_size(size)
-    with file.parsing(*_ERRORS), np.load(io.BytesIO(file.data)) as stored:
-        arrays = {"": sp.load_npz(io.BytesIO(file.data))} if "format" in stored else _assembled(stored)
+    with file.parsing(*_ERRORS), np.load(io.BytesIO(file.buffer)) as stored:
+        arrays = {"": sp.load_npz(io.BytesIO(file.buffer))} if "format" in stored else _assembled(stored)
         for matrix in arrays.values():
             if hasattr(matrix, "check_format"):
                 matrix.check_format(full_check=True)
@@ -65,12 +65,17 @@ def _assembled(stored: Any) -> dict[str, Any]:
 
 
 def _matrix_market(file: File) -> Any:
-    data = b"\n".join(file.data.splitlines()) if b"\r" in file.data else file.data
+    data = bytes(with_plain_line_ends(file.buffer))
     with file.parsing(*_ERRORS):
         rows, columns, entries, *_ = scipy.io.mminfo(io.BytesIO(data))
     file.check_vertices(max(rows, columns))
     if entries > 2 * len(data):
         raise ValueError(f"{file.path} declares {entries:,} entries, but has only {len(data):,} bytes.")
+    # SciPy reads "1,5" as 1.
+    start = data.find(b"\n", data.rfind(b"%"))
+    if stray := data[start:].translate(None, b"0123456789.eE+- \t\r\n")[:1]:
+        line = data.count(b"\n", 0, data.index(stray, start)) + 1
+        raise ValueError(f"{file.path}, line {line}: a value is not a finite number with a decimal point.")
     with file.parsing(*_ERRORS):
         return scipy.io.mmread(io.BytesIO(data))
 
@@ -130,7 +135,7 @@ def matrix_listing(
             f"{path} holds a {len(row_ids):,} × {len(column_ids):,} matrix, but a graph's is square. "
             f"If its rows and columns are different vertices, pass {option('bipartite')}."
         )
-    entries = sp.coo_array(matrix if sp.issparse(matrix) else as_floats(matrix))
+    entries = sp.coo_array(as_floats(matrix) if isinstance(matrix, np.ndarray) else matrix)
 
     def place(k: int) -> str:
         return f"{path}, row {row_ids[int(entries.row[k])]}, column {column_ids[int(entries.col[k])]}"

@@ -28,7 +28,7 @@ MAX_NETWORK_BYTES = 2**30
 def read_network(file: File, weight: str | None) -> Listing:
     import networkx as nx
 
-    file.check_size(len(file.data), MAX_NETWORK_BYTES)
+    file.check_size(len(file.buffer), MAX_NETWORK_BYTES)
     text = file.text() if file.format == "GML" else ""
     # NetworkX lets through whatever a malformed file makes it trip on.
     with file.parsing(Exception), warnings.catch_warnings(action="ignore"):
@@ -38,9 +38,11 @@ def read_network(file: File, weight: str | None) -> Listing:
                 None,
             )
         elif file.format == "GEXF":
-            graph = nx.read_gexf(_directed(file.data, b"defaultedgetype", b"type"))
+            graph = nx.read_gexf(_directed(bytes(file.buffer), b"defaultedgetype", b"type"))
         else:
-            graph = nx.read_graphml(_directed(file.data, b"edgedefault", b"directed"), force_multigraph=True)
+            graph = nx.read_graphml(
+                _directed(bytes(file.buffer), b"edgedefault", b"directed"), force_multigraph=True
+            )
     nodes = _attributes(file, graph.nodes.values(), graph.graph.get("node_default", {}), "vertex")
     ids = as_text(pl.Series([str(node) for node in graph], dtype=pl.String))
     if file.format == "GML":
@@ -53,7 +55,7 @@ def read_network(file: File, weight: str | None) -> Listing:
     weight = choose_weight(
         table, weight, weight_candidates(named, lambda name: is_numeric(table.frame[name]))
     )
-    weights = numbers(replace(table, frame=table.frame.fill_null("1")), weight) if weight else None
+    weights = numbers(replace(table, frame=table.frame.fill_null("1")), [weight])[:, 0] if weight else None
 
     def place(k: int) -> str:
         return f"{file.path}, the edge from '{ids[int(sources[k])]}' to '{ids[int(targets[k])]}'"

@@ -11,14 +11,18 @@ from robustge.readers.listing import counting_ids
 from robustge.readers.numbering import as_text, check_ids
 from robustge.readers.table import Table, option
 from robustge.readers.tables import read_table
-from robustge.readers.values import is_numeric
+from robustge.readers.values import is_numeric, numeric_columns
 
 
 def read_node_table(
     file: File, id_column: str | None, named: list[str], vertices: pl.Series | None
 ) -> tuple[Table, pl.Series, str | None]:
     """The table, its ids and their column. `named` are its other columns that the user asked for."""
-    clues = Clues(partial(_names_columns, [id_column or "", *named]), partial(_starts_with_vertex, vertices))
+    clues = Clues(
+        {"node", "nodes", "vertices"},
+        partial(_names_columns, [id_column or "", *named]),
+        partial(_starts_with_vertex, vertices),
+    )
     table, _ = read_table(file, clues)
     if not table.frame.height:
         raise ValueError(f"{table.path} has no rows.")
@@ -54,7 +58,7 @@ def _starts_with_vertex(vertices: pl.Series | None, table: Table, heads_numbers:
         return True
     if table.frame.row(0)[1:] == tuple(map(str, range(table.frame.width - 1))) and table.frame.width > 3:
         return False
-    return any(map(is_numeric, table.frame[:1]))
+    return bool(numeric_columns(table.frame[:1]))
 
 
 def _tiers(table: Table) -> list[list[str]]:
@@ -76,9 +80,8 @@ def _matching_key(table: Table, vertices: pl.Series) -> str:
         best = [name for name in tier if found[name] == max(found.values())]
         if best and 2 * found[best[0]] > min(len(vertices), table.frame.height):
             if not all(texts[name].equals(texts[best[0]]) for name in best):
-                raise ValueError(
-                    f"{table.path}: any of {listed(best)} could hold the ids. Choose with {option('id_column')}."
-                )
+                advice = f"Choose with {option('id_column')}."
+                raise ValueError(f"{table.path}: any of {listed(best)} could hold the ids. {advice}")
             return best[0]
     raise ValueError(
         f"{table.path}: no column holds the graph's ids, such as {listed(vertices[:3])}. Its columns are "

@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 
 from robustge.arrays import Array
+from robustge.inputs.factorize import factorized
 from robustge.readers.table import Table
 
 
@@ -32,8 +33,10 @@ def positions(wanted: pl.Series, among: pl.Series) -> Array:
 
 def numbered(column: pl.Series) -> tuple[pl.Series, Array]:
     """The distinct ids in order, with integers by value and first; and each cell's position among them."""
-    distinct = column.unique()
-    codes = positions(column, distinct)
-    text = as_text(distinct)
-    ids = text.unique().to_frame("id").sort(pl.col("id").cast(pl.Int64, strict=False), "id", nulls_last=True)
-    return ids["id"], positions(text, ids["id"]).astype(np.int32)[codes]
+    distinct, codes = factorized(column)
+    text = as_text(distinct).to_frame("id").with_row_index().sort("id")
+    if (values := text["id"].cast(pl.Int64, strict=False)).is_not_null().any():
+        text = text.sort(pl.lit(values), nulls_last=True, maintain_order=True)
+    rank = np.empty(len(text), dtype=np.int32)
+    rank[text["index"].to_numpy()] = text["id"].rle_id().to_numpy()
+    return text["id"].rle().struct.field("value"), rank[codes]

@@ -18,7 +18,7 @@ _FIELD = re.compile(r'"[^"]*"|\S+')
 
 
 def read_pajek(file: File, is_weighted: bool) -> Listing:
-    file.check_size(len(file.data), MAX_NETWORK_BYTES)
+    file.check_size(len(file.buffer), MAX_NETWORK_BYTES)
     section, n, matrix_row = "", 0, 0
     vertices: dict[int, list[str]] = {}
     edges: list[tuple[int, int, float, int]] = []

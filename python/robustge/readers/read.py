@@ -39,7 +39,7 @@ def read_graph(
 
     Parameters
     ----------
-    edges : an edge list (text, Parquet, xlsx), a matrix (Matrix Market, npy, npz), GraphML, GML, GEXF or Pajek
+    edges : an edge list (text, Parquet, xlsx), Matrix Market, npy, npz, GraphML, GML, GEXF or Pajek
     nodes : a table with one row per vertex, or a matrix of features if the ids are its row numbers
     source, target, weight : the edge list's columns, by name or, without a header, by position from 1
         `weight` may also be an edge attribute, or "none" to ignore weights.
@@ -110,7 +110,7 @@ def _listing(file: File, columns: EdgeColumns, bipartite: bool) -> Listing:
         return read_network(file, columns.weight)
     if isinstance(found := read_matrix(file, bipartite), Table):
         return table_listing(found, columns, bipartite)
-    return replace(found, weights=np.not_equal(found.weights, 0) * 1.0) if columns.weight else found
+    return replace(found, weights=np.asarray(found.weights != 0)) if columns.weight else found
 
 
 def _without_negatives(listing: Listing, negative: str) -> Listing:
@@ -132,5 +132,11 @@ def _without_negatives(listing: Listing, negative: str) -> Listing:
         return replace(
             listing, weights=abs(weights), notes=(*listing.notes, f"Removed the sign of {how_many}.")
         )
-    edges = {"sources": listing.sources[kept], "targets": listing.targets[kept], "weights": weights[kept]}
-    return replace(listing, **edges, notes=(*listing.notes, f"Dropped {how_many}."))
+    notes = (*listing.notes, f"Dropped {how_many}.")
+    return replace(
+        listing,
+        sources=listing.sources[kept],
+        targets=listing.targets[kept],
+        weights=weights[kept],
+        notes=notes,
+    )

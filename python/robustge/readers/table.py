@@ -1,6 +1,7 @@
 """A table that knows where in its file each cell is."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
@@ -13,6 +14,12 @@ def option(name: str, value: str = "") -> str:
     """An option as Python and the command line spell it."""
     flag = "--" + name.replace("_", "-")
     return f"{name}='{value}' ({flag} {value})" if value else f"{name}= ({flag})"
+
+
+def trimmed(cells: pl.DataFrame) -> pl.DataFrame:
+    """Text without the spaces around it, and null where nothing else is left."""
+    text = pl.all().str.strip_chars()
+    return cells.select(pl.when(text != "").then(text))
 
 
 @dataclass(frozen=True)
@@ -46,8 +53,12 @@ class Table:
             number += self.frame[:row].select(breaks).item()
         return f"{self.path}, {self.unit} {number}" + ("" if column is None else f", column '{column}'")
 
+    @cached_property
+    def _names(self) -> set[str]:
+        return set(self.frame.columns)
+
     def matches(self, name: str) -> list[str]:
-        if name in self.frame:
+        if name in self._names:
             return [name]
         return [column for column in self.frame.columns if column.casefold() == name.strip().casefold()]
 

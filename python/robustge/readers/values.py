@@ -1,19 +1,27 @@
 """Numbers from cells, in the spellings that spreadsheets and locales give them."""
 
+import numpy as np
 import polars as pl
 
 from robustge.arrays import Array
 from robustge.readers.table import Table
 
 MISSING = ["", "na", "n/a", "#n/a", "nan", "null", "none", "-", "?", "\\n"]
+_SAMPLE_ROWS = 1000
 _BOOLEANS = {"true": "1", "false": "0", "yes": "1", "no": "0"}
 
 
+def numeric_columns(frame: pl.DataFrame) -> list[str]:
+    """Those whose values are mostly numbers or booleans: one bad cell is an error, not a text column."""
+    plain = frame.head(_SAMPLE_ROWS).select(pl.col(pl.String).cast(pl.Float64, strict=False))
+    clean = {column.name for column in plain if not column.has_nulls()}
+    return [column.name for column in frame if column.name in clean or is_numeric(column)]
+
+
 def is_numeric(column: pl.Series) -> bool:
-    """Whether most values are numbers or booleans, so that one bad cell is an error, not a text column."""
     if column.dtype != pl.String:
         return column.dtype.is_numeric() or column.dtype == pl.Boolean
-    sample = column.drop_nulls().head(1000)
+    sample = column.drop_nulls().head(_SAMPLE_ROWS)
     if not sample.cast(pl.Float64, strict=False).has_nulls():
         return len(sample) > 0
     text = _tidy(sample).drop_nulls()
@@ -21,20 +29,31 @@ def is_numeric(column: pl.Series) -> bool:
     return len(text) > 0 and 2 * readable.sum() >= len(text)
 
 
-def numbers(table: Table, name: str, advice: str = "") -> Array:
-    """A column as finite float64, or an error that names the first other cell."""
-    column = table.frame[name]
-    if not (column.dtype == pl.String or is_numeric(column)):
-        raise ValueError(f"{table.path}: the column '{name}' holds {column.dtype}, not numbers.")
-    values = column.cast(pl.Float64, strict=False)
-    # Where semicolons separate the fields, 1.200 may be more than a thousand.
-    if column.dtype == pl.String and (values.has_nulls() or table.separator == ";"):
-        values = _localized(table, name)
-    if (is_bad := ~values.is_finite().fill_null(False)).any():
-        row = is_bad.arg_true()[0]
-        what = "the value is missing" if column[row] is None else f"'{column[row]}' is not a finite number"
-        raise ValueError(f"{table.place(row, name)}: {what}. {advice}".strip())
-    return values.to_numpy()
+def numbers(table: Table, names: list[str], advice: str = "") -> Array:
+    """Columns as a finite float64 matrix, or an error that names the first other cell."""
+    frame = table.frame[names]
+    for column in frame:
+        if not (column.dtype == pl.String or is_numeric(column)):
+            raise ValueError(f"{table.path}: the column '{column.name}' holds {column.dtype}, not numbers.")
+    values = frame.cast(pl.Float64, strict=False)
+    values = values.with_columns(
+        _localized(table, cells.name)
+        for cells, parsed in zip(frame, values, strict=True)
+        if cells.dtype == pl.String and (parsed.has_nulls() or _may_group_by_points(table, cells))
+    )
+    matrix = values.to_numpy(order="c")
+    if not (is_finite := np.isfinite(matrix)).all():
+        row, k = map(int, np.argwhere(~is_finite)[0])
+        what = (
+            "the value is missing" if frame[row, k] is None else f"'{frame[row, k]}' is not a finite number"
+        )
+        raise ValueError(f"{table.place(row, names[k])}: {what}. {advice}".strip())
+    return matrix
+
+
+def _may_group_by_points(table: Table, cells: pl.Series) -> bool:
+    """Where semicolons separate the fields, 1.200 may be more than a thousand."""
+    return table.separator == ";" and not cells.str.contains(r"^-?0\.|\.(\d\d?|\d{4,})$").any()
 
 
 def _localized(table: Table, name: str) -> pl.Series:
@@ -49,7 +68,7 @@ def _localized(table: Table, name: str) -> pl.Series:
                 f"{table.place(row, name)}: '{column[row]}' could be {point[row]:g} or {comma[row]:g}. "
                 "Save the numbers without thousands separators, or with other than three decimals."
             )
-    return comma if comma.null_count() < point.null_count() else point
+    return (comma if comma.null_count() < point.null_count() else point).alias(name)
 
 
 def _tidy(text: pl.Series) -> pl.Series:
