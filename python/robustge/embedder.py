@@ -1,0 +1,57 @@
+"""The fitted map from a vertex's inputs and trusted edges to its embedding."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from robustge import diffusion, kernels, linalg
+from robustge.arrays import Array, Matrix, Sparse
+from robustge.encoder import Encoder
+
+MAX_COMPONENTS = 256
+LEARNED_SHARE, OWN_SHARE = 0.6, 0.4
+"""The lengths of smoothed f(x) and of the vertex's own features, beside its smoothed features' 1."""
+BLOCK_ROWS = 1 << 14
+
+
+@dataclass(frozen=True, eq=False)
+class Embedder:
+    """f(x), smoothed. With `directions`, the features that edges bear out join it, and `axes` reduce both."""
+
+    encoder: Encoder
+    hops: int
+    directions: Array | None = None
+    axes: Array | None = None
+
+    def __call__(self, inputs: Matrix, A: Sparse | None) -> Array:
+        """A holds the trusted ties, or is None for vertices without edges."""
+        return self.join(self.parts(inputs, A))
+
+    def parts(self, inputs: Matrix, A: Sparse | None) -> list[Array]:
+        F = self.encoder(inputs)
+        if self.directions is None:
+            return [F if A is None or not self.hops else diffusion.rescaled_smoothing(A, F, self.hops)]
+        own = kernels.unit_rows(kernels.product(inputs, self.directions))
+        parts = [kernels.unit_rows(F), own]
+        if A is not None and self.hops:
+            parts = [kernels.unit_rows(diffusion.smoothed(A, part, self.hops)) for part in parts]
+        return [*parts, own]
+
+    def join(self, parts: list[Array]) -> Array:
+        if self.axes is None:
+            return parts[0]
+        embedding = kernels.empty((len(parts[0]), self.axes.shape[1]), np.float32)
+        for start in range(0, len(embedding), BLOCK_ROWS):
+            rows = slice(start, start + BLOCK_ROWS)
+            kernels.product(np.concatenate([part[rows] for part in parts], 1), self.axes, out=embedding[rows])
+        return embedding
+
+
+def fit_axes(parts: list[Array], n_components: int | None) -> Array:
+    """The principal axes of the weighted parts, side by side. Axes beyond their width are zero."""
+    shares = np.repeat([LEARNED_SHARE, 1, OWN_SHARE], [part.shape[1] for part in parts])
+    moments = linalg.gram(np.concatenate([linalg.spread_rows(part) for part in parts], 1))
+    vectors = np.linalg.eigh(moments * shares * shares[:, None])[1][:, ::-1]
+    axes = np.zeros((len(shares), n_components or min(MAX_COMPONENTS, len(shares))), np.float32)
+    axes[:, : len(shares)] = shares[:, None] * vectors[:, : axes.shape[1]]
+    return axes

@@ -1,0 +1,133 @@
+"""From features as they come to at most RANK centred coordinates that don't depend on the columns' units."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import scipy.sparse as sp
+
+from robustge import kernels, linalg
+from robustge.arrays import Array, Matrix, Sparse
+
+RANK = 256
+BAG_DENSITY = 0.3
+"""With fewer non-zero entries than this, X is treated as a bag of words, however it is stored."""
+MAX_WORDS = 1 << 16
+BAG_SAMPLE_ROWS = 1 << 17
+POWER_ITERATIONS = 3
+CLIP = 6.0
+BLOCK_VALUES = 1 << 18
+
+
+@dataclass(frozen=True, eq=False)
+class BagReducer:
+    """TF-IDF and SVD as one matrix, then rows of unit length. `words` lists the columns in use, if not all."""
+
+    words: Array | None
+    basis: Array
+    mean: Array
+
+    def __call__(self, X: Matrix) -> Array:
+        if self.words is not None:
+            X = X[:, self.words]
+        return kernels.unit_rows(kernels.unit_rows(kernels.product(single(X), self.basis)), self.mean)
+
+
+@dataclass(frozen=True, eq=False)
+class TableReducer:
+    """Standardised columns with outliers clipped, then principal components."""
+
+    centre: Array
+    scale: Array
+    basis: Array
+    shift: Array
+
+    def __call__(self, X: Matrix) -> Array:
+        n, step = X.shape[0], BLOCK_VALUES // X.shape[1] + 1
+        Z = kernels.empty((n, len(self.shift)), np.float32)
+        for start in range(0, n, step):
+            block = _standardised(X[start : start + step], self.centre, self.scale)
+            kernels.product(block, self.basis, self.shift, out=Z[start : start + step])
+        return Z
+
+
+def single(X: Matrix) -> Matrix:
+    """X in float32, copied only if it must be."""
+    if isinstance(X, np.ndarray):
+        return np.ascontiguousarray(X, np.float32)
+    return X.astype(np.float32, copy=False)
+
+
+def fit_reducer(X: Matrix, rng: np.random.Generator) -> BagReducer | TableReducer | None:
+    """The reducer that suits X's values, or None if all vertices have the same features."""
+    n, d = X.shape
+    filled = np.count_nonzero(X if isinstance(X, np.ndarray) else X.data)
+    if filled < BAG_DENSITY * n * d:
+        rows = linalg.sample_rows(n, rng, BAG_SAMPLE_ROWS)
+        blocks = np.array_split(rows, len(rows) * d // (16 * BLOCK_VALUES) + 1)
+        is_array = isinstance(X, np.ndarray)
+        return _fit_bag(sp.vstack([sp.csr_array(X[block]) for block in blocks]) if is_array else X[rows], rng)
+    return _fit_table(X[linalg.sample_rows(n, rng, max(2048, min(linalg.SAMPLE_ROWS, (1 << 23) // d)))], rng)
+
+
+def _fit_bag(sample: Sparse, rng: np.random.Generator) -> BagReducer | None:
+    sample.eliminate_zeros()
+    uses = np.bincount(sample.indices, minlength=sample.shape[1])
+    words = None
+    if len(uses) > MAX_WORDS:
+        words = np.sort(np.argsort(-uses, kind="stable")[: min(MAX_WORDS, np.count_nonzero(uses))])
+        sample, uses = sample[:, words], uses[words]
+    if not sample.nnz:
+        return None
+    # A column's unit is its mean non-zero size, so counts, TF-IDF and rescaled columns come out alike.
+    totals = np.bincount(sample.indices, np.abs(sample.data), len(uses))
+    rarity = 1 + np.log((1 + sample.shape[0]) / (1 + uses))
+    scale = np.divide(rarity * uses, totals, out=np.zeros(len(uses)), where=uses > 0)
+    values = sample.data * scale[sample.indices]
+    rows = np.repeat(np.arange(sample.shape[0]), np.diff(sample.indptr))
+    values /= np.sqrt(np.bincount(rows, values**2))[rows]
+    tf_idf = sp.csr_array((values.astype(np.float32), sample.indices, sample.indptr), shape=sample.shape)
+    basis = _principal_basis(tf_idf, rng)
+    if basis is None:
+        return None
+    mean = kernels.unit_rows(
+        kernels.product(tf_idf[:: len(tf_idf.indptr) // linalg.SAMPLE_ROWS + 1], basis)
+    ).mean(0)
+    return BagReducer(words, (basis * scale[:, None]).astype(np.float32), mean)
+
+
+def _fit_table(sample: Matrix, rng: np.random.Generator) -> TableReducer | None:
+    values = np.asarray(sample if isinstance(sample, np.ndarray) else sample.toarray(), np.float64)
+    centre = np.median(values, axis=0)
+    spread = np.abs(values - centre).mean(axis=0)
+    scale = np.divide(1, spread, out=np.zeros_like(spread), where=spread > 0)
+    standard = _standardised(values, centre, scale)
+    mean = standard.mean(axis=0)
+    standard -= mean
+    basis = _principal_basis(standard, rng)
+    if basis is None:
+        return None
+    basis /= np.sqrt(np.square(kernels.product(standard, basis)).sum(axis=1).mean())
+    return TableReducer(centre, scale, basis, -mean @ basis)
+
+
+def _standardised(X: Matrix, centre: Array, scale: Array) -> Array:
+    values = (X if isinstance(X, np.ndarray) else X.toarray()) - centre
+    values *= scale
+    return np.asarray(values.clip(-CLIP, CLIP, out=values), np.float32, order="C")
+
+
+def _principal_basis(X: Matrix, rng: np.random.Generator) -> Array | None:
+    """X's leading principal axes as columns, by subspace iteration; None if its rows are all the same."""
+    d = X.shape[1]
+    if d <= RANK:
+        basis = np.eye(d, dtype=np.float32)
+    else:
+        transposed = X.T if isinstance(X, np.ndarray) else X.T.tocsr()
+        basis = rng.random((d, RANK), np.float32) - np.float32(0.5)
+        for _ in range(POWER_ITERATIONS):
+            basis = linalg.orthonormal(kernels.product(transposed, kernels.product(X, basis)))
+    Z = kernels.product(X[:: X.shape[0] // linalg.SAMPLE_ROWS + 1], basis)
+    Z -= Z[0].copy()  # So that equal rows leave exact zeros.
+    Z -= Z.mean(axis=0)
+    _, axes = linalg.principal_axes(linalg.gram(Z))
+    return linalg.times(basis, axes) if axes.size else None

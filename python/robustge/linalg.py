@@ -1,0 +1,44 @@
+"""Small factorisations of tall matrices. The tall products run in the kernels."""
+
+import numpy as np
+
+from robustge import kernels
+from robustge.arrays import Array
+
+SAMPLE_ROWS = 1 << 15
+"""Enough rows for the mean and the covariance of a few hundred columns."""
+
+
+def sample_rows(n: int, rng: np.random.Generator, count: int = SAMPLE_ROWS) -> Array:
+    """All of range(n), or `count` distinct numbers from it, in order."""
+    return np.arange(n) if n <= count else np.sort(rng.choice(n, count, replace=False))
+
+
+def spread_rows(A: Array) -> Array:
+    """A view of at most SAMPLE_ROWS evenly spaced rows."""
+    return A[:: -(-len(A) // SAMPLE_ROWS)]
+
+
+def gram(A: Array, B: Array | None = None) -> Array:
+    """The symmetric part of AᵀB, in float64. B defaults to A."""
+    product = kernels.product(A.T, A if B is None else B).astype(np.float64)
+    return (product + product.T) / 2
+
+
+def principal_axes(moments: Array) -> tuple[Array, Array]:
+    """The eigenvalues and eigenvectors that rise above float32 rounding, the largest first."""
+    values, vectors = np.linalg.eigh(moments)
+    kept = np.flatnonzero(values > 1e-6 * max(values[-1], 0))[::-1]
+    return values[kept], vectors[:, kept]
+
+
+def times(A: Array, B: Array) -> Array:
+    """A @ B for a float32 A and a small B of any precision or layout."""
+    return kernels.product(A, np.ascontiguousarray(B, np.float32))
+
+
+def orthonormal(A: Array) -> Array:
+    """Nearly orthonormal columns that span A's. Ones that rounding has swamped come out short."""
+    moments = gram(A)
+    moments += np.eye(len(moments)) * (1e-5 * moments.trace() / np.sqrt(len(moments)) + 1e-30)
+    return times(A, np.linalg.inv(np.linalg.cholesky(moments)).T)

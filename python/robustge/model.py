@@ -1,0 +1,84 @@
+"""A fitted model's state, and what can be asked of it."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+
+import numpy as np
+
+from robustge import kernels
+from robustge.arrays import Array, Matrix, Sparse
+from robustge.directions import Agreement, draw_folds
+from robustge.edges import Edges
+from robustge.embedder import Embedder
+from robustge.evidence import FEATURE_DIRECTIONS, Evidence
+from robustge.features import BagReducer, TableReducer, single
+from robustge.ratio import Ratio
+from robustge.trust import is_crowded, judge, no_verdict
+from robustge.weights import LearnedTies, typical_ties
+
+
+class Stage(IntEnum):
+    """Each stage draws from its own stream, so that repeating one alone repeats its result."""
+
+    FEATURES, TRUST, STRUCTURE, SET_UP, REFINEMENT, LINKS = range(6)
+
+    def rng(self, seed: int) -> np.random.Generator:
+        return np.random.default_rng([seed, 0, 2 + self])
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """`reduced` holds the fitted vertices' reduced features; if `from_structure`, the graph supplied them."""
+
+    seed: int
+    judges_edges: bool
+    from_structure: bool
+    reducer: BagReducer | TableReducer | None
+    raw: bool
+    ties: LearnedTies | None
+    embedder: Embedder
+    link_ratio: Ratio | None
+    reduced: Array | None
+    W: Sparse
+    trust: Array
+    contamination: float
+    embedding: Array
+    history: Array
+
+    def transform(self, X: Matrix, W: Sparse | None) -> Array:
+        """Embed vertices by their features and, if there are any, their edges."""
+        inputs = single(X) if self.raw or self.reducer is None else self.reducer(X)
+        if W is None or not W.nnz or not self.embedder.hops:
+            return self.embedder(inputs, None)
+        edges = Edges.of(W)
+        verdict = no_verdict(edges)
+        if self.judges_edges:
+            Z = None if self.reducer is None else self.reducer(X) if self.raw else inputs
+            verdict = judge(edges, Z, Stage.TRUST.rng(self.seed))
+        return self.embedder(inputs, edges.matrix(tie_strengths(edges, self.ties) * verdict.trust))
+
+    def score_pairs(self, i: Array, j: Array) -> Array:
+        if self.link_ratio is None:
+            return kernels.pair_dots(self.embedding if self.raw else self._unit_embedding, i, j)
+        # The last column is the pair's weight, which is not known: take the typical one.
+        weight = np.full(len(i), self.link_ratio.centre[-1])
+        return self.link_ratio(np.column_stack([self._evidence(i, j), weight]))
+
+    @cached_property
+    def _unit_embedding(self) -> Array:
+        return kernels.unit_rows(self.embedding.copy())
+
+    @cached_property
+    def _evidence(self) -> Evidence:
+        edges, rng = Edges.of(self.W), Stage.LINKS.rng(self.seed)
+        ties = typical_ties(edges.weights) * self.trust
+        Z, directions = None if self.from_structure else self.reduced, None
+        if Z is not None:
+            agreement = Agreement.measure(Z, edges, ties, draw_folds(len(edges), rng), rng)
+            directions = agreement.shared_directions(FEATURE_DIRECTIONS)
+        return Evidence(edges.matrix(ties), Z, directions, is_crowded(edges), rng)
+
+
+def tie_strengths(edges: Edges, ties: LearnedTies | None) -> Array:
+    return (ties or typical_ties)(edges.weights)

@@ -1,0 +1,107 @@
+"""The density ratio of edges to unlinked pairs, as a function of their evidence.
+
+If a share ε of the edges fall at random, the ratio is ε + exp(g), where exp(g) is the genuine edges' part.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit
+
+from robustge import kernels, linalg
+from robustge.arrays import Array
+
+CLIP = 4.0
+LINEAR_PENALTY, QUADRATIC_PENALTY = 1.0, 200.0
+MAX_NEWTON_STEPS = 25
+LOW_SHARE = 0.3
+"""Genuine edges are taken to be absent among this share of unlinked pairs, the least likely ones."""
+BLOCK_ROWS = 1 << 15
+
+
+@dataclass(frozen=True, eq=False)
+class Ratio:
+    """g, a quadratic form in 1 and the standardised evidence. A column whose scale is 0 is ignored."""
+
+    centre: Array
+    scale: Array
+    form: Array
+
+    def __call__(self, evidence: Array) -> Array:
+        g = np.empty(len(evidence), np.float32)
+        for start in range(0, len(g), BLOCK_ROWS):
+            x = self.standardised(evidence[start : start + BLOCK_ROWS])
+            g[start : start + BLOCK_ROWS] = np.einsum("ek,ek->e", kernels.product(x, self.form), x)
+        return g
+
+    def standardised(self, evidence: Array) -> Array:
+        x = np.ones((len(evidence), len(self.form)), np.float32)
+        x[:, 1:] = ((evidence - self.centre) * self.scale).clip(-CLIP, CLIP)
+        return x
+
+
+def fit_ratio(linked: Array, unlinked: Array, used: Array, false_share: float, start: Ratio | None) -> Ratio:
+    """Penalised logistic regression of edges against unlinked pairs on the `used` columns."""
+    both = np.concatenate([linked, unlinked])
+    size = both.shape[1] + 1
+    if start is None:
+        scale = (used / (both.std(axis=0) + 1e-4)).astype(np.float32)
+        start = Ratio(both.mean(axis=0), scale, np.zeros((size, size), np.float32))
+    x = start.standardised(both).T.copy()
+    row, column = np.triu_indices(size)
+    kept = np.append(True, used)
+    row, column = (index[kept[row] & kept[column]] for index in (row, column))
+    penalty = np.select([column == 0, row == 0], [1e-3, LINEAR_PENALTY], QUADRATIC_PENALTY)
+    form = np.zeros_like(start.form)
+    terms = np.ascontiguousarray((x[row] * x[column]).T)
+    form[row, column] = _newton(terms, len(linked), false_share, penalty, start.form[row, column])
+    return Ratio(start.centre, start.scale, form)
+
+
+def _newton(terms: Array, edges: int, false_share: float, penalty: Array, theta: Array) -> Array:
+    """Fisher scoring, where the first `edges` rows are the positive class."""
+    prior = np.float32(edges / (len(terms) - edges))
+
+    def evaluate(theta: Array) -> tuple[float, Array, Array]:
+        genuine = prior * np.exp((terms @ theta.astype(np.float32)).clip(-40, 40))
+        odds = genuine + prior * np.float32(false_share)
+        loss = np.log1p(odds).sum(dtype=float) - np.log(odds[:edges]).sum(dtype=float)
+        return float(loss + penalty @ theta**2 / 2), odds, genuine / odds
+
+    loss, odds, trust = evaluate(theta)
+    for _ in range(MAX_NEWTON_STEPS):
+        residual = -odds / (1 + odds)
+        curvature = -residual / (1 + odds) * trust**2
+        residual[:edges] += 1
+        hessian = linalg.gram(terms, terms * curvature[:, None]) + np.diag(penalty)
+        gradient = (residual * trust) @ terms - penalty * theta
+        step = np.linalg.solve(hessian, gradient)
+        if step @ gradient < 1:  # What is left to gain is within the sampling noise.
+            break
+        for _ in range(20):
+            if (trial := evaluate(theta + step))[0] < loss:
+                break
+            step /= 2
+        theta, (loss, odds, trust) = theta + step, trial
+    return theta
+
+
+def false_share(linked: Array, unlinked: Array) -> float:
+    """ε, from scores of edges and of unlinked pairs: the ratio of their shares at the low end."""
+    threshold = np.quantile(unlinked, LOW_SHARE)
+    return float(np.mean(linked <= threshold) / np.mean(unlinked <= threshold))
+
+
+def auc(linked: Array, unlinked: Array, weights: Array | None = None) -> float:
+    """The chance that an edge outscores an unlinked pair. A negative weight counts the other way."""
+    ordered = np.sort(unlinked)
+    ranks = (np.searchsorted(ordered, linked) + np.searchsorted(ordered, linked, "right")) / (
+        2 * len(ordered)
+    )
+    weights = np.ones(len(linked)) if weights is None else weights
+    return float(0.5 + (weights * (ranks - 0.5)).sum() / max(np.abs(weights).sum(), 1e-30))
+
+
+def trust_from(g: Array, false_share: float) -> Array:
+    """The chance that an edge is genuine. It is never exactly 0, which a sparse matrix would lose."""
+    return np.maximum(expit(g - np.float32(np.log(false_share))), np.float32(1e-30))
