@@ -10,6 +10,8 @@
 
 #include "diffusion.hpp"
 #include "edges.hpp"
+#include "rescale.hpp"
+#include "shuffle.hpp"
 #include "sparse.hpp"
 #include "tiles.hpp"
 
@@ -18,7 +20,7 @@ namespace py = pybind11;
 namespace robustge {
 namespace {
 
-// Without forcecast, so that an output is never a converted copy.
+// Without forcecast, so that no input loses precision in silence.
 template <class T>
 using Array = py::array_t<T, py::array::c_style>;
 template <class T>
@@ -39,10 +41,14 @@ Strided<const T> input(const py::array_t<T, Flags>& array) {
   return {array.data(), array.shape(0), array.shape(1), array.strides(0) / kBytes, array.strides(1) / kBytes};
 }
 
+// None gives a null view. Taken as an Array, a wrong output would be converted and the copy written.
 template <class T>
-Strided<T> output(Optional<T> array) {
-  if (!array) return {nullptr, 0, 0, 0};
-  return {array->mutable_data(), array->shape(0), array->shape(1), array->shape(1)};
+Strided<T> output(const py::object& object) {
+  if (object.is_none()) return {nullptr, 0, 0, 0};
+  if (!py::isinstance<Array<T>>(object))
+    throw py::type_error("an output must be C-contiguous and have the precision of the inputs");
+  auto array = py::reinterpret_borrow<Array<T>>(object);
+  return {array.mutable_data(), array.shape(0), array.shape(1), array.shape(1)};
 }
 
 template <class T>
@@ -60,19 +66,12 @@ Pairs pairs(const Indices& left, const Indices& right) { return {left.data(), ri
 
 template <class T>
 Term<T> parse_term(const TermSpec<T>& spec) {
-  const std::string& name = std::get<0>(spec);
-  const double parameter = std::get<1>(spec);
-  const bool observed = std::get<2>(spec);
-  const T scale = T(std::get<3>(spec));
-  const Optional<T>& knots = std::get<4>(spec);
-  if (knots && knots->shape(1) > kMaxKnots) throw py::value_error("too many knots");
+  const auto& [name, parameter, observed, scale, table] = spec;
+  if (table && table->shape(1) > kMaxKnots) throw py::value_error("too many knots");
+  const auto knots = table ? Knots<T>{int(table->shape(1)), table->data(0), table->data(1)} : Knots<T>{};
 
-  const auto with_model = [&](auto loss, auto model) {
-    return observed ? make_term<true>(loss, model, scale) : make_term<false>(loss, model, scale);
-  };
-  const auto with_loss = [&](auto loss) {
-    if (!knots) return with_model(loss, LinearWeights<T>{});
-    return with_model(loss, KnotWeights<T>(int(knots->shape(1)), knots->data(0), knots->data(1)));
+  const auto with_loss = [&, observed = observed, scale = T(scale)](auto loss) {
+    return observed ? make_term<true>(loss, knots, scale) : make_term<false>(loss, knots, scale);
   };
   if (name == "gamma") return with_loss(GammaLoss<T>(parameter));
   if (name == "beta") return with_loss(BetaLoss<T>(parameter));
@@ -103,12 +102,12 @@ auto run(int threads, Kernel kernel, const Arguments&... arguments) {
 template <class T, class I>
 void bind_sparse(py::module_& module, const std::string& suffix) {
   module.def(("edge_pass" + suffix).c_str(), [](TermSpec<T> term, CsrArrays<T, I> W, Optional<T> masses,
-                                                Array<T> F, Optional<T> dF, int threads) {
-    return to_python(
-        run(threads, edge_pass<T, I>, parse_term(term), csr(W), data(masses), input(F), output(dF)));
+                                                Optional<I> places, Array<T> F, py::object dF, int threads) {
+    const Edges<T, I> edges{csr(W), data(masses), data(places)};
+    return to_python(run(threads, edge_pass<T, I>, parse_term(term), edges, input(F), output<T>(dF)));
   });
   module.def(("sparse_product" + suffix).c_str(), [](CsrArrays<T, I> A, Array<T> B, Optional<T> start,
-                                                     Array<T> C, Optional<T> bias, bool relu, int threads) {
+                                                     py::object C, Optional<T> bias, bool relu, int threads) {
     run(threads, sparse_product<T, I>, csr(A), input(B), data(start), output<T>(C),
         Finish<T>{data(bias), relu, nullptr});
   });
@@ -126,22 +125,25 @@ void bind(py::module_& module) {
   bind_sparse<T, std::int64_t>(module, suffix + "_i8");
   module.def(("tile_pass" + suffix).c_str(), [](TermSpec<T> term,
                                                 std::vector<std::pair<Array<T>, Optional<T>>> arrays,
-                                                Array<T> F, Optional<T> dF, Index size, int threads) {
+                                                Array<T> F, py::object dF, Index size, int threads) {
     const auto view = [](const Optional<T>& array) {
       return array && array->ndim() == 2 ? input(*array) : Strided<const T>{data(array), 0, 0, 0, 0};
     };
     std::vector<Layer<T>> layers;
     for (const auto& [weights, masses] : arrays) layers.push_back({view(weights), view(masses)});
-    return to_python(run(threads, tile_pass<T>, parse_term(term), layers, input(F), output(dF), size));
+    return to_python(run(threads, tile_pass<T>, parse_term(term), layers, input(F), output<T>(dF), size));
   });
-  module.def(("dense_product" + suffix).c_str(), [](AnyStrides<T> A, AnyStrides<T> B, Array<T> C,
+  module.def(("dense_product" + suffix).c_str(), [](AnyStrides<T> A, AnyStrides<T> B, py::object C,
                                                     Optional<T> bias, bool relu, Optional<T> gate,
                                                     int threads) {
     run(threads, dense_product<T>, input(A), input(B), output<T>(C), Finish<T>{data(bias), relu, data(gate)});
   });
-  module.def(("move_rows" + suffix).c_str(), [](Array<T> from, Array<T> to, Indices rows, bool scatter,
+  module.def(("move_rows" + suffix).c_str(), [](Array<T> from, py::object to, Indices rows, bool scatter,
                                                 int threads) {
     run(threads, scatter ? move_rows<T, true> : move_rows<T, false>, input(from), output<T>(to), rows.data());
+  });
+  module.def(("rescale" + suffix).c_str(), [](Array<T> from, T factor, py::object to, int threads) {
+    return run(threads, rescale<T>, input(from), factor, output<T>(to));
   });
   module.def(("pair_dots" + suffix).c_str(),
              [](Array<T> A, Array<T> B, Indices left, Indices right, Array<T> out, int threads) {
@@ -188,6 +190,11 @@ PYBIND11_MODULE(MODULE_NAME, module) {
   module.def("group_by", [](Indices keys, Indices starts, Indices members) {
     const auto key = [values = keys.data()](Index item) { return values[item]; };
     group_by(keys.size(), starts.size() - 1, key, starts.mutable_data(), members.mutable_data());
+  });
+  module.def("permutation", [](std::uint64_t seed, Index count) {
+    Indices order(count);
+    permutation(seed, count, order.mutable_data());
+    return order;
   });
   module.def("instruction_sets", instruction_sets);
   module.def("available_threads", available_threads);

@@ -36,7 +36,6 @@ template <class T>
 ROBUSTGE_INLINE Exponential<T> exponential(const Pack<T>& x) {
   using Limits = std::numeric_limits<T>;
   constexpr double kLog2 = 0.6931471805599453;
-  constexpr T kLog2High = T(0.693359375), kLog2Low = T(-2.1219444005469058e-4);  // k * kLog2High is exact.
   constexpr auto kExpm1OverR = series<T, 6, 13>([](auto k) { return 1 / factorial(k + 1); });
   // Adding this rounds to an integer and leaves the biased exponent of 2^k in the low bits.
   constexpr T kRounder = T(3ull << (Limits::digits - 2)) + (Limits::max_exponent - 1);
@@ -45,7 +44,7 @@ ROBUSTGE_INLINE Exponential<T> exponential(const Pack<T>& x) {
 
   const Pack<T> bounded = min(max(x, kLowest), T(Limits::max_exponent * kLog2));
   const Pack<T> rounded = fma(bounded, T(1 / kLog2), kRounder), k = rounded - kRounder;
-  const Pack<T> r = fma(k, -kLog2Low, fma(k, -kLog2High, bounded));
+  const Pack<T> r = fma(k, T(-kLog2), bounded);  // Errs by about as much as rounding x did.
   const Pack<T> power = low_bits_as_exponent(rounded) & (kLowest < x);
   const Pack<T> rest = r * polynomial(r, kExpm1OverR);
   return {fma(power, rest, power), fma(power, rest, power - T(1))};

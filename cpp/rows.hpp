@@ -2,13 +2,14 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 
 #include "parallel.hpp"
 #include "simd.hpp"
 
 namespace robustge {
 
-constexpr Index kPrefetchAhead = 12;
+constexpr Index kPrefetchAhead = 24;
 
 // The first `count` numbers, then zeros.
 template <class T>
@@ -52,6 +53,8 @@ ROBUSTGE_INLINE void add_rows(T* out, const T* matrix, Width width, const I* row
     add_packets<8>(out, matrix, width, rows, factors, count, k, fetch);
   for (; k + 4 * kLanes<T> <= width; k += 4 * kLanes<T>)
     add_packets<4>(out, matrix, width, rows, factors, count, k, fetch);
+  for (; k + 2 * kLanes<T> <= width; k += 2 * kLanes<T>)
+    add_packets<2>(out, matrix, width, rows, factors, count, k, fetch);
   for (; k + kLanes<T> <= width; k += kLanes<T>)
     add_packets<1>(out, matrix, width, rows, factors, count, k, fetch);
   if (k == width) return;
@@ -71,15 +74,29 @@ void with_width(Index width, Body body) {
   body(width);
 }
 
+// A row of constant width is copied, so that it stays in registers across the stores around it.
+template <class T, Index Width>
+ROBUSTGE_INLINE std::array<T, Width> held_row(const T* row, std::integral_constant<Index, Width>) {
+  std::array<T, Width> copy;
+  for (Index k = 0; k < Width; k += kLanes<T>) simd::pstoreu(&copy[k], simd::ploadu<Packet<T>>(row + k));
+  return copy;
+}
+
+template <class T>
+ROBUSTGE_INLINE const T* held_row(const T* row, Index) {
+  return row;
+}
+
 // Cuts a sparse matrix into chunks of whole rows with about equal work, so that a row has one writer.
 template <class T, class I>
 struct RowChunks {
-  static constexpr Index kWork = 4096;
   const Csr<T, I>& matrix;
+  // Long chunks stream better, and many share out better.
+  const Index work = std::clamp<Index>((matrix.entries() + matrix.rows) / 128, 4096, 32768);
 
-  Index count() const { return ceil_div(matrix.entries() + matrix.rows, kWork); }
+  Index count() const { return ceil_div(matrix.entries() + matrix.rows, work); }
   Index first_row(Index chunk) const {
-    const auto before = [&](const I& start) { return start + (&start - matrix.starts) < chunk * kWork; };
+    const auto before = [&](const I& start) { return start + (&start - matrix.starts) < chunk * work; };
     return std::partition_point(matrix.starts, matrix.starts + matrix.rows, before) - matrix.starts;
   }
 };

@@ -1,7 +1,6 @@
 // Arithmetic on Eigen's SIMD packets, spelled like arithmetic on scalars.
 #pragma once
 
-#include <atomic>
 #include <limits>
 
 #include "views.hpp"
@@ -17,13 +16,22 @@ using Packet = typename simd::packet_traits<T>::type;
 template <class T>
 constexpr Index kLanes = simd::packet_traits<T>::size;
 
+// GCC takes a function that only prefetches, such as Eigen's, for one with no effect and drops its calls.
+ROBUSTGE_INLINE void prefetch(const void* address) {
+#ifdef __GNUC__
+  __builtin_prefetch(address);
+  asm volatile("");
+#else
+  simd::prefetch(static_cast<const float*>(address));
+#endif
+}
+
 template <class T>
 ROBUSTGE_INLINE void prefetch_row(const T* row, Index width) {
   constexpr Index kLine = 64 / sizeof(T);
-  for (Index k = 0; k < width; k += kLine) simd::prefetch(row + k);
-  simd::prefetch(row + width - 1);
-  // GCC takes a function that only prefetches for one with no effect, and drops calls to it.
-  std::atomic_signal_fence(std::memory_order_acquire);
+  for (Index k = 0; k < width; k += kLine) prefetch(row + k);
+  // Rows of whole lines start on one, in the arrays that kernels.py allocates.
+  if (width % kLine) prefetch(row + width - 1);
 }
 
 // Several packets in step: a loss is one long chain of dependent operations, and only

@@ -49,74 +49,64 @@ struct Line {
   Pack<T> slope, offset;
 };
 
+// φ and b at u = 0, 1, 2, ...
+template <class T>
+struct Knots {
+  int count;
+  const T *slopes, *offsets;
+};
+
 // t = w s.
 template <class T>
 struct LinearWeights {
+  explicit LinearWeights(const Knots<T>&) {}
   ROBUSTGE_INLINE Line<T> line(const Pack<T>& w) { return {w, T(0)}; }
   ROBUSTGE_INLINE void backward(const Pack<T>&, const Pack<T>&) {}
   void report(Sums&) const {}
 };
 
-// t = φ(u) s + b(u), piecewise linear between knots at u = 0, 1, 2, ...
+// t = φ(u) s + b(u), piecewise linear between the knots.
 template <class T>
 struct KnotWeights {
-  int knots;
-  const T *slopes, *offsets;
+  const Knots<T>& knots;
   Pack<T> shares[kMaxKnots];
   Packet<T> slope_gradient[kMaxKnots]{}, offset_gradient[kMaxKnots]{};
 
-  KnotWeights(int knots, const T* slopes, const T* offsets)
-      : knots(knots), slopes(slopes), offsets(offsets) {}
+  explicit KnotWeights(const Knots<T>& knots) : knots(knots) {}
 
   ROBUSTGE_INLINE Line<T> line(const Pack<T>& u) {
     Line<T> line{T(0), T(0)};
-    for (int k = 0; k < knots; ++k) {
+    for (int k = 0; k < knots.count; ++k) {
       shares[k] = max(T(1) - abs(u - T(k)), T(0));
-      line = {fma(shares[k], slopes[k], line.slope), fma(shares[k], offsets[k], line.offset)};
+      line = {fma(shares[k], knots.slopes[k], line.slope), fma(shares[k], knots.offsets[k], line.offset)};
     }
     return line;
   }
   ROBUSTGE_INLINE void backward(const Pack<T>& s, const Pack<T>& dt) {
-    for (int k = 0; k < knots; ++k) {
+    for (int k = 0; k < knots.count; ++k) {
       const Pack<T> part = shares[k] * dt;
       slope_gradient[k] = simd::padd(slope_gradient[k], (part * s).folded());
       offset_gradient[k] = simd::padd(offset_gradient[k], part.folded());
     }
   }
   void report(Sums& sums) const {
-    for (int k = 0; k < knots; ++k) {
+    for (int k = 0; k < knots.count; ++k) {
       sums.slope_gradient[k] += simd::predux(slope_gradient[k]);
       sums.offset_gradient[k] += simd::predux(offset_gradient[k]);
     }
   }
 };
 
-// The count is a multiple of the pack size.
-template <bool Observed, class T, class Loss, class Weights>
-EIGEN_DONT_INLINE void evaluate_packs(const Loss loss, Weights model, T scale, const Run<T> run, Sums& sums) {
-  Packet<T> value = simd::pset1<Packet<T>>(0);
-  for (Index e = 0; e < run.count; e += Pack<T>::kSize) {
-    const auto s = Pack<T>::load(run.scores + e);
-    const Line<T> line = model.line(Pack<T>::load(run.weights + e));
-    const Pack<T> t = fma(line.slope, s, line.offset);
-    const PairLoss<T> pair = Observed ? loss.observed(t) : loss.background(t);
-    const Pack<T> mass = run.masses ? Pack<T>::load(run.masses + e) * scale : scale;
-    const Pack<T> dt = mass * pair.slope;
-    value = simd::padd(value, (mass * pair.value).folded());
-    fma(dt, line.slope, Pack<T>::load(run.gradient + e)).store(run.gradient + e);
-    model.backward(s, dt);
-  }
-  sums.value += simd::predux(value);
-  model.report(sums);
-}
+template <bool Observed, class Weights, class T, class Loss>
+struct PackedTerm {
+  static constexpr Index kSize = Pack<T>::kSize;
+  Loss loss;
+  Knots<T> knots;
+  T scale;
 
-template <bool Observed, class T, class Loss, class Weights>
-Term<T> make_term(Loss loss, Weights model, T scale) {
-  return [=](const Run<T>& run, Sums& sums) {
-    constexpr Index kSize = Pack<T>::kSize;
+  void operator()(const Run<T>& run, Sums& sums) const {
     const Index rest = run.count % kSize, whole = run.count - rest;
-    evaluate_packs<Observed>(loss, model, scale, {whole, run.scores, run.weights, run.masses, run.gradient},
-                             sums);
+    whole_packs(run, sums);
     if (rest == 0) return;
     // The last pairs are padded with pairs of no mass.
     T scores[kSize]{}, weights[kSize]{}, masses[kSize]{}, gradient[kSize]{};
@@ -125,9 +115,35 @@ Term<T> make_term(Loss loss, Weights model, T scale) {
       weights[e] = run.weights[whole + e];
       masses[e] = run.masses ? run.masses[whole + e] : 1;
     }
-    evaluate_packs<Observed>(loss, model, scale, {kSize, scores, weights, masses, gradient}, sums);
+    whole_packs({kSize, scores, weights, masses, gradient}, sums);
     for (Index e = 0; e < rest; ++e) run.gradient[whole + e] += gradient[e];
-  };
+  }
+
+  // By reference: copying a run that was just written stalls until the last one's arithmetic is done.
+  EIGEN_DONT_INLINE void whole_packs(const Run<T>& run, Sums& sums) const {
+    Weights model(knots);
+    Packet<T> value = simd::pset1<Packet<T>>(0);
+    for (Index e = 0; e + kSize <= run.count; e += kSize) {
+      const auto s = Pack<T>::load(run.scores + e);
+      const Line<T> line = model.line(Pack<T>::load(run.weights + e));
+      const Pack<T> t = fma(line.slope, s, line.offset);
+      const PairLoss<T> pair = Observed ? loss.observed(t) : loss.background(t);
+      const Pack<T> mass = run.masses ? Pack<T>::load(run.masses + e) * scale : scale;
+      const Pack<T> dt = mass * pair.slope;
+      value = simd::padd(value, (mass * pair.value).folded());
+      fma(dt, line.slope, Pack<T>::load(run.gradient + e)).store(run.gradient + e);
+      model.backward(s, dt);
+    }
+    sums.value += simd::predux(value);
+    model.report(sums);
+  }
+};
+
+// With no knots, t = w s.
+template <bool Observed, class T, class Loss>
+Term<T> make_term(Loss loss, Knots<T> knots, T scale) {
+  if (knots.count) return PackedTerm<Observed, KnotWeights<T>, T, Loss>{loss, knots, scale};
+  return PackedTerm<Observed, LinearWeights<T>, T, Loss>{loss, knots, scale};
 }
 
 }  // namespace robustge

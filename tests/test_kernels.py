@@ -1,3 +1,4 @@
+import itertools
 from functools import partial
 
 import numpy as np
@@ -135,6 +136,41 @@ def test_a_pass_on_some_rows(traversal, dtype):
 def test_bad_terms_are_refused(term, message):
     with pytest.raises(ValueError, match=message):
         kernels.tile_pass(term, embeddings(5, 2), None, [(1.0, None)])
+
+
+@each_dtype
+@each_index
+def test_the_edge_pass_picks_rows_without_copying_them(index, dtype):
+    W, F, term = as_csr(weights(150, 0.3), dtype, index), embeddings(200, 16, dtype), Term("gamma", 1, True)
+    rows, dF, expected_dF = kernels.permutation(200, 0)[:150], np.ones_like(F), np.ones_like(F)
+    expected = kernels.on_rows(rows, partial(kernels.edge_pass, W=W), term, F, expected_dF)
+    assert kernels.edge_pass(term, F, dF, W, rows=rows).value == expected.value
+    assert_close(dF, expected_dF, TOLERANCE[dtype])
+
+
+@pytest.mark.parametrize("dF", [np.zeros((5, 2), np.float32), np.zeros((5, 2), order="F")])
+def test_an_output_that_would_be_converted_is_refused(dF):
+    with pytest.raises(TypeError, match="an output must be"):
+        kernels.tile_pass(Term("gamma", 1, True), embeddings(5, 2), dF, [(1.0, None)])
+
+
+@each_dtype
+def test_rescale_reports_overflow_anywhere(dtype):
+    A = embeddings(20_001, 3, dtype)
+    out = np.empty_like(A)
+    assert kernels.rescale(A, 4, out)
+    np.testing.assert_array_equal(out, 4 * A)
+    A[-1, -1] = np.finfo(dtype).max
+    assert kernels.rescale(A, 1, A)
+    assert not kernels.rescale(A, 4, A)
+
+
+def test_consecutive_seeds_draw_every_permutation_equally_often():
+    orders, counts = np.unique(
+        [kernels.permutation(4, seed) for seed in range(9600)], axis=0, return_counts=True
+    )
+    assert orders.tolist() == [list(order) for order in itertools.permutations(range(4))]
+    np.testing.assert_allclose(counts, 400, atol=80)
 
 
 @each_dtype

@@ -73,10 +73,16 @@ def _sums(term: Term, result: tuple[float, list[float], list[float]]) -> Sums:
 
 
 def edge_pass(
-    term: Term, F: Array, dF: Array | None, W: "Rows | Sparse", masses: Array | None = None
+    term: Term,
+    F: Array,
+    dF: Array | None,
+    W: "Rows | Sparse",
+    masses: Array | None = None,
+    rows: Array | None = None,
 ) -> Sums:
-    """Sum `term` over W's edges and add its gradient to dF."""
-    return _sums(term, _call("edge_pass", F, W.indices, term, _parts(W), masses, F, dF))
+    """Sum `term` over W's edges and add its gradient to dF. `rows` acts as in `on_rows`, with no copies."""
+    places = None if rows is None else rows.astype(W.indices.dtype, copy=False)
+    return _sums(term, _call("edge_pass", F, W.indices, term, _parts(W), masses, places, F, dF))
 
 
 def pair_pass(
@@ -104,6 +110,16 @@ def tile_pass(
         for layer in layers
     ]
     return _sums(term, _call("tile_pass", F, None, term, arrays, F, dF, TILE_SIZE))
+
+
+def rescale(A: Array, factor: float, out: Array) -> bool:
+    """Write factor · A to `out`, which may be A, and return whether all of it is finite."""
+    return bool(_call("rescale", A, None, A, factor, out))
+
+
+def permutation(n: int, seed: int) -> Array:
+    order: Array = native.build.permutation(int(seed) % 2**64, n)
+    return order
 
 
 def take_rows(A: Array, rows: Array) -> Array:

@@ -51,35 +51,33 @@ class Objective:
         order 1 on any graph: the form to train on.
         """
         checks.integer("shuffle", shuffle, 0, or_else=("mean", None))
-        F = self._checked(F)
-        pairs, dF = self._pairs_in(F.dtype), kernels.zeros_like(F)
-        gamma, n = self._gamma, self._n
-        observed, background = (kernels.Term("gamma", gamma, side) for side in (True, False))
         with native.using_threads(self._n_jobs):
-            excess = pairs.sum(observed, F, dF).value
-            if shuffle == "mean":
-                excess += pairs.mean_sum(background, F, dF).value
-            else:
-                order = self._order(next(self._next_shuffle) if shuffle is None else shuffle)
-                excess += kernels.on_rows(order, pairs.sum, background, F, dF).value
-        if not math.isfinite(excess):
-            raise FloatingPointError(f"The products of F's rows and the weights overflow {F.dtype}.")
-
-        # The bracket of eq. (1) is 2 h(0) (1 - lost).
-        lost = gamma / (gamma + 1) * excess / n**2
-        change, factor = -math.log1p(-lost) / gamma, self.scale if scaled else 1.0
-        dF *= factor / ((gamma + 1) * n**2 * (1 - lost))
-        return change * factor if scaled else change - math.log(2) / (gamma * (gamma + 1)), dF
+            return self._evaluate(self._checked(F), shuffle, scaled)
 
     def shuffled(self, shuffle: int) -> Matrix:
         """The W* of this shuffle number: an array if W was one, else a csr_array."""
         checks.integer("shuffle", shuffle, 0)
-        source = np.argsort(self._order(shuffle))
+        source = np.argsort(kernels.permutation(self._n, shuffle))
         moved = self._W[source][:, source]
         return moved.toarray() if self._given_dense else moved.sorted_indices()
 
-    def _order(self, shuffle: int) -> Array:
-        return np.random.default_rng(shuffle).permutation(self._n)
+    def _evaluate(self, F: Array, shuffle: int | Literal["mean"] | None, scaled: bool) -> tuple[float, Array]:
+        gamma, n = self._gamma, self._n
+        pairs, dF = self._pairs_in(F.dtype), kernels.zeros_like(F)
+        observed, background = (kernels.Term("gamma", gamma, side) for side in (True, False))
+        excess = pairs.sum(observed, F, dF).value
+        if shuffle == "mean":
+            excess += pairs.mean_sum(background, F, dF).value
+        else:
+            order = kernels.permutation(n, next(self._next_shuffle) if shuffle is None else shuffle)
+            excess += pairs.shuffled_sum(order, background, F, dF).value
+
+        # The bracket of eq. (1) is 2 h(0) (1 - lost).
+        lost, factor = gamma / (gamma + 1) * excess / n**2, self.scale if scaled else 1.0
+        if not (math.isfinite(lost) and kernels.rescale(dF, factor / ((gamma + 1) * n**2 * (1 - lost)), dF)):
+            raise FloatingPointError(f"The products of F's rows and the weights overflow {F.dtype}.")
+        change = -math.log1p(-lost) / gamma
+        return change * factor if scaled else change - math.log(2) / (gamma * (gamma + 1)), dF
 
     def _pairs_in(self, dtype: np.dtype[Any]) -> Pairs:
         if dtype not in self._pairs:
@@ -91,7 +89,11 @@ class Objective:
         F = np.asarray(embeddings)
         if F.dtype.kind not in "biuf" or F.ndim != 2 or F.shape[0] != self._n or F.shape[1] == 0:
             raise ValueError(f"F must be real with shape ({self._n}, K), but it is {F.dtype} {F.shape}.")
-        if not (finite := np.isfinite(F)).all():
-            i, k = np.argwhere(~finite)[0]
+        F = np.ascontiguousarray(as_floats(F))
+        aligned = kernels.empty(
+            F.shape, F.dtype
+        )  # The copy costs less than fetching rows that straddle lines.
+        if not kernels.rescale(F, 1, aligned):
+            i, k = np.argwhere(~np.isfinite(F))[0]
             raise ValueError(f"F[{i}, {k}] is {F[i, k]}, but embeddings must be finite.")
-        return np.ascontiguousarray(as_floats(F))
+        return aligned

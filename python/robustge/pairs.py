@@ -57,6 +57,12 @@ class Pairs:
             return kernels.tile_pass(term, F, dF, [(self.weights, self.masses)])
         return kernels.edge_pass(term, F, dF, self.weights, self.masses)
 
+    def shuffled_sum(self, order: Array, term: Term, F: Array, dF: Array | None) -> Sums:
+        """`sum` with the weights shuffled by a permutation of the vertices."""
+        if isinstance(self.weights, np.ndarray):
+            return kernels.on_rows(order, self.sum, term, F, dF)
+        return kernels.edge_pass(term, F, dF, self.weights, self.masses, order)
+
     def mean_sum(self, term: Term, F: Array, dF: Array | None) -> Sums:
         """The mean of `sum` over all shuffles. Given a uniform sample of F's rows, an unbiased estimate."""
         return kernels.tile_pass(term, F, dF, [(w, mass / pair_count(len(F))) for w, mass in self._levels])
