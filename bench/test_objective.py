@@ -1,30 +1,14 @@
 """Value and gradient of eq. (1) beside NumPy and PyTorch. Run: pytest bench/test_objective.py"""
 
-from functools import cache
-
 import numpy as np
 import peers
 import pytest
 import torch
+from workloads import dense_graph, embeddings, sparse_graph
 
 import robustge
 
 GAMMA = 1.0
-
-
-def embeddings(n, K):
-    return (np.random.default_rng(0).normal(size=(n, K)) * K**-0.25).astype(np.float32)
-
-
-@cache
-def dense_graph():
-    return robustge.datasets.truncated_normal(4000).W.toarray()
-
-
-@cache
-def sparse_graph():
-    """10⁵ vertices and 10⁶ edges."""
-    return robustge.datasets.planted_partition(100_000, degree=20).W
 
 
 def contestant(name, W, F):
