@@ -5,15 +5,22 @@
 
 namespace robustge {
 
-// to = factor · from, which may be the same array. Returns whether every result is finite.
+// to = factor · from, cut or padded with zeros to the width of `to`; they may be the same array.
+// Returns whether every result is finite.
 template <class T>
 bool rescale(Strided<const T> from, T factor, Strided<T> to, Workers workers) {
-  using Numbers = Eigen::Array<T, Eigen::Dynamic, 1>;
-  const Index size = from.rows * from.cols;
+  using Table = Eigen::Array<T, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+  const Index shared = std::min(from.cols, to.cols);
   std::atomic<bool> finite{true};
-  workers.for_flops(8.0 * size).run_ranges(size, 1 << 15, [&](Index first, Index count, int) {
-    Eigen::Map<Numbers> result(to.data + first, count);
-    result = Eigen::Map<const Numbers>(from.data + first, count) * factor;
+  workers.for_flops(8.0 * to.rows * to.cols).run_ranges(to.rows, 1024, [&](Index first, Index count, int) {
+    const Eigen::Map<const Table> source(from.row(first), count, from.cols);
+    Eigen::Map<Table> result(to.row(first), count, to.cols);
+    if (from.cols == to.cols) {
+      result = source * factor;
+    } else {
+      result.setZero();
+      result.leftCols(shared) = source.leftCols(shared) * factor;
+    }
     if ((result * T(0)).sum() != 0) finite = false;
   });
   return finite;

@@ -91,7 +91,7 @@ def test_gradients_match_finite_differences(loss, observed, traversal):
 
 
 @each_dtype
-@pytest.mark.parametrize("K", [1, 7, 16, 32, 45, 64, 128])
+@pytest.mark.parametrize("K", [1, 7, 16, 32, 45, 64, 127, 128])
 @pytest.mark.parametrize("count", [0, 1, 65, 9000])
 def test_a_pair_list_adds_to_the_gradient(count, K, dtype):
     rng, F = np.random.default_rng(0), embeddings(300, K, dtype)
@@ -155,11 +155,16 @@ def test_an_output_that_would_be_converted_is_refused(dF):
 
 
 @each_dtype
-def test_rescale_reports_overflow_anywhere(dtype):
-    A = embeddings(20_001, 3, dtype)
-    out = np.empty_like(A)
+@pytest.mark.parametrize("width", [2, 3, 8])
+def test_rescale_cuts_and_pads(width, dtype):
+    A, out = embeddings(2001, 3, dtype), np.full((2001, width), np.nan, dtype)
     assert kernels.rescale(A, 4, out)
-    np.testing.assert_array_equal(out, 4 * A)
+    np.testing.assert_array_equal(out, np.pad(4 * A, [(0, 0), (0, 5)])[:, :width])
+
+
+@each_dtype
+def test_rescale_reports_overflow_anywhere(dtype):
+    A = embeddings(2001, 3, dtype)
     A[-1, -1] = np.finfo(dtype).max
     assert kernels.rescale(A, 1, A)
     assert not kernels.rescale(A, 4, A)

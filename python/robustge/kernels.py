@@ -113,7 +113,7 @@ def tile_pass(
 
 
 def rescale(A: Array, factor: float, out: Array) -> bool:
-    """Write factor · A to `out`, which may be A, and return whether all of it is finite."""
+    """Write factor · A, cut or padded with zeros, to `out`, which may be A. Return whether it is finite."""
     return bool(_call("rescale", A, None, A, factor, out))
 
 

@@ -62,7 +62,8 @@ class Objective:
         return moved.toarray() if self._given_dense else moved.sorted_indices()
 
     def _evaluate(self, F: Array, shuffle: int | Literal["mean"] | None, scaled: bool) -> tuple[float, Array]:
-        gamma, n = self._gamma, self._n
+        gamma, n, K = self._gamma, self._n, F.shape[1]
+        F = _padded(F)
         pairs, dF = self._pairs_in(F.dtype), kernels.zeros_like(F)
         observed, background = (kernels.Term("gamma", gamma, side) for side in (True, False))
         excess = pairs.sum(observed, F, dF).value
@@ -74,10 +75,12 @@ class Objective:
 
         # The bracket of eq. (1) is 2 h(0) (1 - lost).
         lost, factor = gamma / (gamma + 1) * excess / n**2, self.scale if scaled else 1.0
-        if not (math.isfinite(lost) and kernels.rescale(dF, factor / ((gamma + 1) * n**2 * (1 - lost)), dF)):
+        gradient = dF if dF.shape[1] == K else np.empty((n, K), F.dtype)
+        slope = factor / ((gamma + 1) * n**2 * (1 - lost))
+        if not (math.isfinite(lost) and kernels.rescale(dF, slope, gradient)):
             raise FloatingPointError(f"The products of F's rows and the weights overflow {F.dtype}.")
         change = -math.log1p(-lost) / gamma
-        return change * factor if scaled else change - math.log(2) / (gamma * (gamma + 1)), dF
+        return change * factor if scaled else change - math.log(2) / (gamma * (gamma + 1)), gradient
 
     def _pairs_in(self, dtype: np.dtype[Any]) -> Pairs:
         if dtype not in self._pairs:
@@ -89,11 +92,13 @@ class Objective:
         F = np.asarray(embeddings)
         if F.dtype.kind not in "biuf" or F.ndim != 2 or F.shape[0] != self._n or F.shape[1] == 0:
             raise ValueError(f"F must be real with shape ({self._n}, K), but it is {F.dtype} {F.shape}.")
-        F = np.ascontiguousarray(as_floats(F))
-        aligned = kernels.empty(
-            F.shape, F.dtype
-        )  # The copy costs less than fetching rows that straddle lines.
-        if not kernels.rescale(F, 1, aligned):
-            i, k = np.argwhere(~np.isfinite(F))[0]
-            raise ValueError(f"F[{i}, {k}] is {F[i, k]}, but embeddings must be finite.")
-        return aligned
+        return np.ascontiguousarray(as_floats(F))
+
+
+def _padded(F: Array) -> Array:
+    """A copy whose rows are aligned and fill whole SIMD registers, which saves more than it costs."""
+    padded = kernels.empty((len(F), F.shape[1] + -F.shape[1] % 8), F.dtype)
+    if not kernels.rescale(F, 1, padded):
+        i, k = np.argwhere(~np.isfinite(F))[0]
+        raise ValueError(f"F[{i}, {k}] is {F[i, k]}, but embeddings must be finite.")
+    return padded
