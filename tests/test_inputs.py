@@ -63,6 +63,10 @@ def test_every_source_follows_the_merge_rule(name):
     np.testing.assert_array_equal(W.toarray(), MERGED)
 
 
+def test_a_flag_is_not_a_weight():
+    assert as_weights(NAMED.drop(columns="weight").assign(is_fraud=[True, False])).nnz == 4
+
+
 def test_notes_say_what_changed():
     assert as_graph(None, pd.DataFrame(COLUMNS)).notes == (
         "Edges run from column 'source' to 'target', weighted by 'weight'.",
@@ -131,7 +135,8 @@ def test_inputs_are_not_modified():
         (NAMED.assign(target=["a", None]), "no 'target' in row 1"),
         (pl.DataFrame({"u": [1.0, np.nan], "v": [2.0, 1.0]}), "no 'u' in row 1"),
         (pd.DataFrame({"u": [1, 2], "v": ["2", "3"]}), "as a number and as text"),
-        (NAMED.drop(columns="weight").assign(p=1, q=2), "'p', 'q' could be the weight"),
+        (pd.DataFrame({"id": [2], "friend_id": [1], "age": [30]}), "an edge's ends"),
+        (NAMED.drop(columns="weight").assign(p=3, q=2), "'p', 'q' could be the weight"),
     ],
 )
 def test_bad_graphs_are_named(graph, message):

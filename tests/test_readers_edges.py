@@ -53,6 +53,8 @@ def read(tmp_path):
         "Made by,Ann\nRows,2\n\nsource,target,weight\na,b,1.5\nb,c,2\nTotal,,3.5\n",
         "Friends, by year,\n,,\nwho,whom,hours\na,b,1.5\n,,\nb,c,2\n",
         ",u,v,hours\n0,a,b,1.5\n1,b,c,2\n",
+        "#,u,v,hours\n1,a,b,1.5\n2,b,c,2\n",
+        "weight,tonodeid,fromnodeid\n1.5,b,a\n2,c,b\n",
         ",0,1,2\n0,a,b,1.5\n1,b,c,2\n",
         "id,Weight,year,Target,Source,\n7,1.5,1999,b,a,\n8,2,2001,c,b,\n",
         "source,target,weight\na,b,1.5\nsource,target,weight\nb,c,2\n",
@@ -73,6 +75,7 @@ def test_layouts(read, text):
         "node_1,node_2\n1,2\n2,3\n",
         "1 2 1407470400\n2 3 1407470401\n",
         "from,to,year,distance\n1,2,1999,5\n2,3,2000,6\n",
+        "src,dst,is_fraud\n1,2,0\n2,3,1\n",
         "1 2 {}\n2 3 {}\n",
     ],
 )
@@ -85,6 +88,7 @@ def test_unweighted_layouts(read, text):
     [
         ("source,target\n007,7\nNA,10\n9,null\n", ["007", "7", "9", "10", "NA", "null"]),
         ("#rust,#python\n#python,#c\n", ["#c", "#python", "#rust"]),
+        ("from,to\n%20,a\n#,a\n", ["#", "%20", "a"]),
         ("Lee, A\tRay, B\nRay, B\tDoe, C\n", ["Doe, C", "Lee, A", "Ray, B"]),
         ("Ann Lee,Bob Ray\nBob Ray,Cy Doe\n", ["Ann Lee", "Bob Ray", "Cy Doe"]),
         ("node1,node2\nnode3,node4\n", ["node1", "node2", "node3", "node4"]),
@@ -129,11 +133,14 @@ def test_numbers_in_any_locale(read, cells, values):
         ('from,to\na,b\n"b,c\nc,d\n', "line 3: a quote"),
         ("from;to;w\na;b;1,200\nb;c;3\n", "line 2, column 'w': '1,200' could be 1200 or 1.2"),
         ("from;to;w\na;b;1.200\nb;c;3\n", "'1.200' could be 1.2 or 1200"),
-        ("from,to,p,q\na,b,1,2\n", "'p', 'q' could be the weight.*--weight"),
+        ("from,to,p,q\na,b,3,2\n", "'p', 'q' could be the weight.*--weight"),
         ("ann,bob\ncy,dee\n", "line 1: .* could be a header or an edge"),
         ("ann,bob\nsource,target\ncy,dee\n", "line 2 looks like the header"),
         ("from,to,w\n-,-,kg\n1,2,3\n2,3,4\n", "line 2 looks like a second header"),
-        ("a,likes,b\nb,likes,c\n", "the ends could be"),
+        ("userId,movieId\n1,2\n2,3\n", "the id '2' is in both.*--bipartite"),
+        ("a,likes,b\nb,likes,c\n", "an edge's ends"),
+        ("a pp b\nc pp d\ne pp f\n", "an edge's ends"),
+        ("id,friend_id,age\n2,1,30\n3,1,40\n", "an edge's ends"),
         ("target,weight,date\na,1,2020-01-02\n", "an edge's ends"),
         ("from,to\n1,2.0\n2,3.0\n", "both '2' and '2.0'"),
         ("from,to,w\na,b,1\nb,c,-2\n", "line 3, column 'w': the weight is -2.*negative='drop'"),
@@ -155,6 +162,22 @@ def test_options_settle_what_is_ambiguous(read):
     assert edges(read("from,to,weight\n1,2,7\n2,3,8\n", weight="none")) == PLAIN
     with pytest.raises(ValueError, match=r"no column 'x'. It has 'from', 'to'"):
         read("from,to\na,b\n", weight="x")
+
+
+def test_notes_say_what_was_left_out(read):
+    assert read("# top\nFriends\nfrom,to,km\na,b,3\n# aside\nTotal,,3\n").notes == (
+        "Skipped 1 comment among the rows.",
+        "Skipped 1 line above the table in edges.csv.",
+        "Skipped the row of totals.",
+        "Edges run from column 'from' to 'to', unweighted.",
+        "Not used in the edge list: 'km'.",
+    )
+
+
+def test_ids_that_differ_only_in_case_are_pointed_out(read):
+    graph = read("from,to\nAnn,Bob\nANN,Bob\n")
+    assert len(graph.ids) == 3
+    assert "Kept apart ids that differ only in letter case, such as 'ANN', 'Ann'." in graph.notes
 
 
 def test_negative_weights(read):

@@ -1,5 +1,6 @@
 """Matrices, graph formats and real files."""
 
+import igraph
 import networkx as nx
 import numpy as np
 import pytest
@@ -73,6 +74,16 @@ def test_what_networkx_writes(tmp_path, suffix):
     graph = read_graph(tmp_path / f"karate.{suffix}", labels="club")
     np.testing.assert_array_equal(graph.W.toarray(), nx.to_numpy_array(karate))
     assert graph.labels.tolist() == [club for _, club in karate.nodes(data="club")]
+
+
+@pytest.mark.parametrize("suffix", ["graphml", "gml", "net"])
+def test_what_igraph_writes(tmp_path, suffix):
+    written = igraph.Graph(
+        [(0, 1), (1, 2)], vertex_attrs={"name": list("abc")}, edge_attrs={"weight": [3, 1]}
+    )
+    written.write(str(tmp_path / f"graph.{suffix}"))
+    graph = read_graph(tmp_path / f"graph.{suffix}")
+    assert (graph.ids.tolist(), graph.W.toarray().tolist()) == (list("abc"), MERGED)
 
 
 def test_stored_attributes_join_a_node_table(read, tmp_path):

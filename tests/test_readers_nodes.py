@@ -51,6 +51,7 @@ def test_rows_follow_the_node_table(save, path_graph):
         ",code,size\n1,3,0.5\n2,1,1.5\n3,2,2.5\n",
         ",size\n3,0.5\n1,1.5\n2,2.5\n",
         "id,0\n3,0.5\n1,1.5\n2,2.5\n",
+        "id,400.5\n3,0.5\n1,1.5\n2,2.5\n",
         "# id size\n3 0.5\n1 1.5\n2 2.5\n",
     ],
 )
@@ -103,7 +104,7 @@ def test_typed_tables(tmp_path, path_graph):
 @pytest.mark.parametrize(
     ("text", "options", "message"),
     [
-        ("id,x\n1,5\n2,6\n", {}, "no row for 1 vertex of the graph: '3'"),
+        ("id,x\n1,5\n2,6\n", {}, "no row for 1 of the graph's vertices, such as '3'"),
         ("id,x\n1,5\n2,6\n3,7\n2,8\n", {}, "line 5, column 'id': the id '2' occurs a second time"),
         ("id,x\n1,5\n2,NA\n3,7\n", {}, "line 3, column 'x': 'NA' is not a finite number"),
         ("id,x\na,5\nb,6\n", {}, "no column holds the graph's ids"),

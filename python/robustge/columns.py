@@ -10,13 +10,16 @@ WEIGHT = {"weight", "weights", "wt", "w", "gewicht", "poids", "peso", "权重"}
 AMOUNT = {"value", "count", "cnt", "n", "strength", "score", "rating", "freq", "frequency", "similarity"}
 AMOUNT |= {"amount", "sign"}
 TIME = {"time", "times", "timestamp", "ts", "t", "date", "datetime", "year", "month", "week", "day", "at"}
+TIME |= {"since", "until", "created", "updated"}
 ID = {"id", "ids", "node", "nodes", "vertex", "key", "nodeid", "uid", "uuid"}
 ROW_NUMBER = {"index", "idx", "unnamed", "row", "rowid", "no", "nr"}
 KIND = {"type", "kind", "label", "class", "category", "group", "layer", "relation", "color", "colour"}
 # A larger one of these means a weaker tie.
 DISTANCE = {"distance", "dist", "length", "cost", "km", "miles", "rank"}
 _FILLER = {"id", "node", "vertex", "name", "label", "key", "edge"}
-_THINGS = {"user", "item", "product", "customer", "account", "person", "author", "paper", "movie", "actor"}
+USER = {"user", "customer", "author", "actor"}
+ITEM = {"item", "product", "movie", "film", "book", "paper"}
+_THINGS = USER | ITEM | {"account", "person"}
 _THINGS |= {"gene", "protein", "page", "follower", "followee", "subject", "object", "head", "tail", "new"}
 _HEADINGS = SOURCE | TARGET | WEIGHT | AMOUNT | TIME | ID | ROW_NUMBER | KIND | DISTANCE | _FILLER | _THINGS
 
@@ -24,6 +27,11 @@ _HEADINGS = SOURCE | TARGET | WEIGHT | AMOUNT | TIME | ID | ROW_NUMBER | KIND | 
 def words(name: str) -> list[str]:
     """`FromNodeId`, `from_node_id` and `FROM NODE ID` all give from, node, id."""
     return re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+
+
+def stems(name: str) -> list[str]:
+    """Words without a glued suffix: `userid` gives user, and `fromnodeid` from."""
+    return [re.sub(r"(?<=.{2})(node|vertex)?id$", "", word) for word in words(name)]
 
 
 def mentions(name: str, vocabulary: set[str]) -> bool:
@@ -36,7 +44,8 @@ def listed(names: Iterable[object], limit: int = 8) -> str:
 
 
 def is_row_number(name: str) -> bool:
-    return ROW_NUMBER.issuperset(word for word in words(name) if not word.isdigit()) and not name.isdigit()
+    spelled = [word for word in words(name.removesuffix("_level_0__")) if not word.isdigit()]
+    return ROW_NUMBER.issuperset(spelled) if spelled else not words(name)
 
 
 def is_id(name: str) -> bool:
@@ -45,8 +54,7 @@ def is_id(name: str) -> bool:
 
 def is_heading(cell: str) -> bool:
     """Whether a cell is made of words that name columns. `node 7` could as well be an id."""
-    spelled = [word.removesuffix("id") or word for word in words(cell)]
-    return bool(spelled) and _HEADINGS.issuperset(spelled)
+    return bool(spelled := stems(cell)) and _HEADINGS.issuperset(spelled)
 
 
 def is_total(cell: object) -> bool:
@@ -55,18 +63,11 @@ def is_total(cell: object) -> bool:
 
 def named_ends(names: Sequence[str]) -> tuple[str, str] | None:
     """The source and target columns, if the names tell."""
-    spelled = {name: re.sub(r"(node|vertex)?id$", "", "".join(words(name))) for name in names}
-    for source, target in ({"source"}, {"target"}), (SOURCE - {"start"}, TARGET - {"end"}):
-        found = [
-            [
-                name
-                for name in names
-                if spelled[name] in role or set(words(name)) - _FILLER <= role & {*words(name)} != set()
-            ]
-            for role in (source, target)
-        ]
-        if all(found):
-            return found[0][0], found[1][0]
+    core = {name: "".join(word for word in stems(name) if word not in _FILLER) for name in names}
+    for roles in ({"source"}, {"target"}), (SOURCE - {"start"}, TARGET - {"end"}):
+        sources, targets = ([name for name in names if core[name] in role] for role in roles)
+        if sources and targets:
+            return sources[0], targets[0]
     usable = [name for name in names if not mentions(name, TIME | WEIGHT)]
     sources, targets = ([name for name in usable if mentions(name, role)] for role in (SOURCE, TARGET))
     if len(sources) == len(targets) == 1 and sources != targets:
@@ -74,20 +75,30 @@ def named_ends(names: Sequence[str]) -> tuple[str, str] | None:
     return None
 
 
-def edge_ends(names: Sequence[str]) -> tuple[str, str]:
-    """The source and target columns: by name, else the first two that could hold vertices."""
+def edge_ends(names: Sequence[str]) -> tuple[str, str] | None:
+    """The source and target columns: by name, else the first two that could hold vertices. None in doubt."""
+    if found := named_ends(names):
+        return found
+    own_ids = [name for name in names if words(name) in (["id"], ["edge", "id"])]
     usable = [
-        name
-        for name in names
-        if not is_row_number(name)
-        and words(name) not in (["id"], ["edge", "id"])
-        and not mentions(name, WEIGHT)
+        name for name in names if not (is_row_number(name) or name in own_ids or mentions(name, WEIGHT))
     ]
     first, second, *_ = usable if len(usable) >= 2 else names
-    return named_ends(names) or (first, second)
+    # In id, friend_id, since, the first column is an end, not the edge's number.
+    if own_ids and len(usable) >= 2 and is_id(first) and not is_id(second):
+        return None
+    return (
+        None
+        if any(is_heading(name) and mentions(name, TIME | WEIGHT) for name in (first, second))
+        else (first, second)
+    )
 
 
-def weight_candidates(names: Sequence[str], is_numeric: Callable[[str], bool]) -> list[str]:
+def weight_candidates(
+    names: Sequence[str],
+    is_numeric: Callable[[str], bool],
+    is_flag: Callable[[str], bool] = lambda name: False,
+) -> list[str]:
     """The likeliest weight columns among those that are not ends. More than one is an ambiguity."""
     plausible = [
         name
@@ -98,7 +109,7 @@ def weight_candidates(names: Sequence[str], is_numeric: Callable[[str], bool]) -
         [name for name in names if words(name) == ["weight"]]
         or [name for name in names if mentions(name, WEIGHT)]
         or [name for name in plausible if mentions(name, AMOUNT)]
-        or plausible
+        or [name for name in plausible if not is_flag(name)]
     )
 
 

@@ -90,9 +90,15 @@ def _from_edge_table(frame: Any) -> Graph:
     columns = {str(name): frame[name] for name in frame.columns}
     if len(columns) < 2:
         raise ValueError(f"An edge table needs a source and a target column, but has {listed(columns)}.")
-    source, target = edge_ends(list(columns))
+    if (ends := edge_ends(list(columns))) is None:
+        raise ValueError(f"Which of {listed(columns)} are an edge's ends? Name them 'source' and 'target'.")
+    source, target = ends
     others = [name for name in columns if name not in (source, target)]
-    weight = weight_candidates(others, lambda name: is_numeric(columns[name]))
+    weight = weight_candidates(
+        others,
+        lambda name: is_numeric(columns[name]),
+        lambda name: np.isin(column_numbers(columns[name], name), (0, 1)).all().item(),
+    )
     if len(weight) > 1:
         raise ValueError(
             f"Any of {listed(weight)} could be the weight. Rename one to 'weight', or drop them."

@@ -10,14 +10,15 @@ from itertools import islice
 import polars as pl
 
 from robustge.columns import is_heading, is_id, named_ends
+from robustge.graph import counted
 from robustge.readers.files import Buffer, File, with_plain_line_ends
 from robustge.readers.headers import MAX_TITLE_ROWS
 from robustge.readers.table import Table, trimmed
 
 _SAMPLE_BYTES, _SAMPLE_LINES = 2**18, 200
-# "#python" is an id, and "# python" a comment.
-_COMMENT = r"[ \t]*(?:%|#(?!\w)|```)"
-_NO_CELLS = re.compile(rf'{_COMMENT}|\s*$|"?sep=."?$')
+# "#python" may be an id and "#" a column's name. Among the data, "%20" may be an id too.
+_COMMENT = r"[ \t]*(?:```|[#%](?:[ #%=*-]|\r?$))"
+_NO_CELLS = re.compile(rf'{_COMMENT}|%(?![,;|])|\s*$|"?sep=."?$')
 _NUMBERS_APART = re.compile(r"\d+ +\d+\t")
 _DECIMAL_COMMA = re.compile(r"([^\s,]+\s+){2,}-?\d+,\d+(\s+[-\d,]+)*")
 
@@ -29,8 +30,10 @@ def delimited_cells(file: File) -> tuple[Table, list[str]]:
     if re.fullmatch(r"[^{]+\s\{('.*)?\}", lines[0]):
         data = _without_edge_dicts(data)
         comments, lines = _sample(file, data)
-    separator = _separator(lines)
-    rows = _split(lines, separator)
+    with file.parsing(csv.Error):
+        separator = _separator(lines)
+        rows = _split(lines, separator)
+    data, n_emptied = _with_comments_emptied(data, len(comments))
     frame = _parse(file, _regular(data, separator, lines), separator, len(comments), max(map(len, rows)))
     # The last comment is often the header: "# FromNodeId ToNodeId".
     names = [name.strip() for name in _split(["".join(comments[-1:]).lstrip("#% \t")], separator)[0]]
@@ -40,7 +43,8 @@ def delimited_cells(file: File) -> tuple[Table, list[str]]:
             [pl.DataFrame(dict(zip(frame.columns, names, strict=False))), frame], how="diagonal"
         )
     table = Table.of(frame, file.path, "line", first=len(comments) + (not is_header))
-    return replace(table, separator=separator), comments
+    notes = [f"Skipped {counted(n_emptied, 'comment')} among the rows."] * bool(n_emptied)
+    return replace(table, separator=separator, notes=tuple(notes)), comments
 
 
 def _sample(file: File, data: Buffer) -> tuple[list[str], list[str]]:
@@ -53,6 +57,18 @@ def _sample(file: File, data: Buffer) -> tuple[list[str], list[str]]:
     if not kept:
         raise ValueError(f"{file.path} is empty.")
     return lines[: kept[0]], [lines[k] for k in kept]
+
+
+def _with_comments_emptied(data: Buffer, start: int) -> tuple[Buffer, int]:
+    """Lines keep their numbers. Only the comments below line `start` are counted."""
+    offset = 0
+    for _ in range(start):
+        offset = data.find(b"\n", offset) + 1
+    comment = re.compile(rf"(?m)\n{_COMMENT}.*".encode())
+    if not (_holds_any(data, b"#%`") and comment.search(data, offset)):
+        return data, 0
+    body, count = comment.subn(b"\n", data[offset:])
+    return data[:offset] + body, count
 
 
 def _without_edge_dicts(data: Buffer) -> bytes:
@@ -103,9 +119,7 @@ def _is_spaced(lines: list[str], start: int, rival: str) -> bool:
 
 
 def _regular(data: Buffer, separator: str, sample: list[str]) -> Buffer:
-    """The same lines, with comments emptied and without the padding that Polars would read as cells."""
-    if _holds_any(data, b"#%`"):
-        data = re.sub(rf"\n{_COMMENT}.*".encode(), b"\n", data)
+    """The same lines, without the padding that Polars would read as cells."""
     if separator == " ":
         data = bytes(data).replace(b"\t", b" ")
         while b"  " in data:

@@ -13,7 +13,7 @@ import scipy.sparse as sp
 from robustge.arrays import Matrix
 from robustge.columns import is_id, is_row_number, listed
 from robustge.graph import counted
-from robustge.readers.numbering import as_text, positions
+from robustge.readers.numbering import as_text, case_notes, positions
 from robustge.readers.table import Table, option
 from robustge.readers.values import numbers, numeric_columns
 
@@ -61,6 +61,7 @@ def feature_matrix(
         found = positions(text, pl.Series(list(values.values())))
         rows = np.flatnonzero(found >= 0)
         blocks.append(sp.csr_array((np.ones(len(rows)), (rows, found[rows])), shape=(len(text), len(values))))
+        notes += case_notes(pl.Series(list(values.values())), f"values of '{column}'")
         if len(unknown := text.filter(found < 0).drop_nulls().unique().sort()):
             notes.append(f"No feature stands for {listed(unknown, 3)} in '{column}'.")
     position = {

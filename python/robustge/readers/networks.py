@@ -15,7 +15,7 @@ import numpy as np
 import polars as pl
 
 from robustge.columns import AMOUNT, WEIGHT, mentions, weight_candidates
-from robustge.readers.edge_tables import choose_weight
+from robustge.readers.edge_columns import choose_weight
 from robustge.readers.files import File
 from robustge.readers.listing import Listing
 from robustge.readers.numbering import as_text
@@ -34,7 +34,9 @@ def read_network(file: File, weight: str | None) -> Listing:
     with file.parsing(Exception), warnings.catch_warnings(action="ignore"):
         if file.format == "GML":
             graph = nx.parse_gml(
-                re.sub(r"(?m)^\s*graph\s*\[", r"\g<0> directed 1 multigraph 1 ", text, count=1).splitlines(),
+                re.sub(
+                    r"(?<![^\r\n])\s*graph\s*\[", r"\g<0> directed 1 multigraph 1 ", text, count=1
+                ).splitlines(),
                 None,
             )
         elif file.format == "GEXF":
@@ -45,7 +47,8 @@ def read_network(file: File, weight: str | None) -> Listing:
             )
     nodes = _attributes(file, graph.nodes.values(), graph.graph.get("node_default", {}), "vertex")
     ids = as_text(pl.Series([str(node) for node in graph], dtype=pl.String))
-    if file.format == "GML":
+    # igraph numbers GraphML vertices too, as n0, n1 and so on.
+    if file.format == "GML" or ids.to_list() == [f"n{k}" for k in range(len(ids))]:
         ids = names_if_distinct([nodes.frame[key] for key in ("label", "name") if key in nodes.frame], ids)
     number = {node: k for k, node in enumerate(graph)}
     edges = list(graph.edges(data=True))

@@ -33,8 +33,8 @@ def read_node_table(
     if key is None:
         return table.noting("Vertices are numbered from 0."), counting_ids(table.frame.height, 0), None
     last = table.frame.row(-1, named=True)
-    is_vertex = vertices is not None and last[key] is not None and str(last[key]) in vertices
-    if (is_total(last[key]) and not is_vertex) or (last[key] is None and any(map(is_total, last.values()))):
+    is_vertex = table.frame.height == 1 or (vertices is not None and str(last[key]) in vertices)
+    if not is_vertex and any(map(is_total, last.values() if last[key] is None else [last[key]])):
         table = table.rows(slice(-1)).noting("Skipped the row of totals.")
     check_ids(table, key)
     ids = as_text(table.frame[key])
@@ -47,6 +47,8 @@ def read_node_table(
 
 def _names_columns(given: list[str], row: Row) -> bool:
     wanted = {name.casefold() for name in given if name and not name.isdigit()}
+    if len(row) > 1 and all(map(is_heading, row)):
+        return True
     return any(cell.casefold() in wanted or (is_id(cell) and is_heading(cell)) for cell in row)
 
 

@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 
 from robustge.arrays import Array
+from robustge.columns import listed
 from robustge.inputs.factorize import factorized
 from robustge.readers.table import Table
 
@@ -23,6 +24,17 @@ def check_ids(table: Table, name: str) -> None:
         raise ValueError(f"{table.path}: the column '{name}' holds {column.dtype}, not ids.")
     if (is_missing := as_text(column).is_null()).any():
         raise ValueError(f"{table.place(is_missing.arg_true()[0], name)}: the id is missing.")
+
+
+def case_notes(text: pl.Series, what: str) -> list[str]:
+    """For distinct values. Case may matter, as in short codes, or may be a slip."""
+    if not text.str.contains(r"\p{Lu}").any():
+        return []
+    folded = text.str.to_lowercase()
+    if not len(repeated := folded.filter(~folded.is_first_distinct())):
+        return []
+    twins = listed(text.filter(folded == repeated[0]))
+    return [f"Kept apart {what} that differ only in letter case, such as {twins}."]
 
 
 def positions(wanted: pl.Series, among: pl.Series) -> Array:

@@ -10,7 +10,8 @@ import scipy.sparse as sp
 
 from robustge.arrays import Sparse
 from robustge.graph import Graph, counted, merge_edges
-from robustge.readers.edge_tables import EdgeColumns, read_edge_table, table_listing
+from robustge.readers.edge_columns import EdgeColumns
+from robustge.readers.edge_tables import read_edge_table, table_listing
 from robustge.readers.files import File
 from robustge.readers.listing import Listing
 from robustge.readers.matrices import MATRIX_FORMATS, read_matrix
@@ -88,8 +89,8 @@ def _node_columns(id_column: str | None, features: Iterable[str] | None, labels:
 
 
 def _graph(vertices: Vertices, W: Sparse, notes: list[str]) -> Graph:
-    ids = vertices.ids.to_numpy()
-    return Graph(vertices.X, W, ids, vertices.feature_names, vertices.labels, (*notes, *vertices.notes))
+    ids, labels = vertices.ids.to_numpy(), None if vertices.labels is None else vertices.labels.to_numpy()
+    return Graph(vertices.X, W, ids, vertices.feature_names, labels, (*notes, *vertices.notes))
 
 
 def _listing(file: File, columns: EdgeColumns, bipartite: bool) -> Listing:

@@ -29,6 +29,10 @@ def is_numeric(column: pl.Series) -> bool:
     return len(text) > 0 and 2 * readable.sum() >= len(text)
 
 
+def is_flag(column: pl.Series) -> bool:
+    return set(_tidy(column.unique().head(20).cast(pl.String))) <= {"0", "1", "0.0", "1.0", None}
+
+
 def numbers(table: Table, names: list[str], advice: str = "") -> Array:
     """Columns as a finite float64 matrix, or an error that names the first other cell."""
     frame = table.frame[names]

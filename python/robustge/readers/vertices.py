@@ -3,10 +3,9 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-import numpy as np
 import polars as pl
 
-from robustge.arrays import Array, Matrix
+from robustge.arrays import Matrix
 from robustge.columns import listed
 from robustge.graph import counted
 from robustge.readers.features import default_features, feature_matrix
@@ -14,7 +13,7 @@ from robustge.readers.files import File
 from robustge.readers.listing import Listing, counting_ids
 from robustge.readers.matrices import MATRIX_FORMATS, read_features
 from robustge.readers.node_tables import read_node_table
-from robustge.readers.numbering import as_text, positions
+from robustge.readers.numbering import as_text, case_notes, positions
 from robustge.readers.table import Table, option
 from robustge.readers.tables import TABLE_FORMATS
 
@@ -31,12 +30,12 @@ class Vertices(NamedTuple):
     ids: pl.Series
     X: "Matrix | None"
     feature_names: tuple[str, ...] | None
-    labels: Array | None
+    labels: pl.Series | None
     notes: list[str]
 
 
 def read_vertices(file: File | None, given: NodeColumns, listing: Listing | None) -> Vertices:
-    """Vertices follow the nodes file. Those that only the graph has come last, if no features are needed."""
+    """Vertices follow the nodes file if there is one, and else the graph."""
     known = listing.ids if listing else None
     table, key, X = None, None, None
     if file is None:
@@ -53,43 +52,56 @@ def read_vertices(file: File | None, given: NodeColumns, listing: Listing | None
     if given.id_column is not None and table is None:
         raise ValueError(f"{option('id_column')} needs a node table.")
 
-    notes = list(table.notes) if table else []
-    own_columns = table.frame.columns if table else []
-    reserved = [key, *(table.matches(given.labels) if table and given.labels else [])]
-    wanted = default_features(table, reserved) if table and given.features is None else given.features
+    vertices = _from_columns(table, key, ids, given, listing)
+    if X is not None and given.features is None:
+        vertices = vertices._replace(X=X)
+        vertices.notes.append(f"Features: {counted(X.shape[1], 'unnamed column')}.")
+    if file and listing:
+        vertices = _completed(vertices, file, listing)
+    vertices.notes.extend(case_notes(vertices.ids, "ids"))
+    return vertices
+
+
+def _from_columns(
+    table: Table | None, key: str | None, ids: pl.Series, given: NodeColumns, listing: Listing | None
+) -> Vertices:
+    wanted, unused, notes = given.features, [], list(table.notes if table else ())
+    if table and wanted is None:
+        reserved = [key, *table.matches(given.labels or "")]
+        wanted = default_features(table, reserved)
+        used = {*reserved, *wanted}
+        unused = [name for name in table.frame.columns if name not in used]
+    X, names, label, labels = None, None, None, None
     if wanted or given.labels is not None:
         table = _with_attributes(table, ids, listing)
-    label = table.find(given.labels) if table and given.labels is not None else None
-    labels = as_text(table.frame[label]) if table and label is not None else None
-    names = None
-    if table and wanted:
-        X, names, more = feature_matrix(table, wanted, [key, label])
-        notes += [f"Features: {listed(names)}.", *more]
-    elif wanted is not None:
-        X = None
-    elif X is not None:
-        notes.append(f"Features: {counted(X.shape[1], 'unnamed column')}.")
-    if given.features is None and (
-        unused := [c for c in own_columns if c not in {*reserved, *(wanted or [])}]
-    ):
+        if given.labels is not None:
+            labels = as_text(table.frame[label := table.find(given.labels)])
+        if wanted:
+            X, names, more = feature_matrix(table, wanted, [key, label])
+            notes += [f"Features: {listed(names)}.", *more]
+    if unused:
         notes.append(f"Not used as features: {listed(unused)}.")
-    if label is not None:
-        notes.append(f"Labels: '{label}'.")
+    if labels is not None:
+        notes += [f"Labels: '{label}'.", *case_notes(labels.unique().sort(), "labels")]
+    return Vertices(ids, X, names, labels, notes)
 
-    if file and known is not None:
-        absent = known.filter(~known.is_in(ids.implode()))
-        lacking = (
-            f"no row for {counted(len(absent), 'vertex', 'vertices')} of the graph: {listed(absent[:4], 3)}"
-        )
-        if len(absent) and (X is not None or len(absent) == len(known)):
-            raise ValueError(f"{file.path} has {lacking}.")
-        if extra := len(ids) + len(absent) - len(known):
-            notes.append(f"{file.path.name} adds {counted(extra, 'vertex', 'vertices')} without edges.")
-        if len(absent):
-            notes.append(f"{file.path.name} has {lacking}.")
-            ids = pl.concat([ids, absent])
-            labels = None if labels is None else labels.extend_constant(None, len(absent))
-    return Vertices(ids, X, names, None if labels is None else labels.to_numpy(), notes)
+
+def _completed(vertices: Vertices, file: File, listing: Listing) -> Vertices:
+    """With the vertices that only the graph has at the end, which is possible if there are no features."""
+    ids, X, _, labels, notes = vertices
+    absent = listing.ids.filter(~listing.ids.is_in(ids.implode()))
+    if extra := len(ids) + len(absent) - len(listing.ids):
+        notes.append(f"{file.path.name} adds {counted(extra, 'vertex', 'vertices')} without edges.")
+    if listing.X is not None:
+        notes.append(f"{file.path.name} replaces the features stored with the graph.")
+    if not len(absent):
+        return vertices
+    lacking = f"has no row for {len(absent):,} of the graph's vertices, such as {listed(absent[:3])}."
+    if X is not None or len(absent) == len(listing.ids):
+        raise ValueError(f"{file.path} {lacking}")
+    notes.append(f"{file.path.name} {lacking}")
+    labels = None if labels is None else labels.extend_constant(None, len(absent))
+    return vertices._replace(ids=pl.concat([ids, absent]), labels=labels)
 
 
 def _row_ids(file: File, n: int, known: pl.Series | None) -> pl.Series:
@@ -116,7 +128,7 @@ def _with_attributes(table: Table | None, ids: pl.Series, listing: Listing | Non
             )
         return table
     rows = positions(ids, listing.ids)
-    stored = listing.attributes.frame.select(pl.all().gather(pl.Series(np.asarray(rows)).replace(-1, None)))
+    stored = listing.attributes.frame.select(pl.all().gather(pl.Series(rows).replace(-1, None)))
     if table is None:
         return Table.of(
             stored, listing.attributes.path, listing.attributes.unit, listing.attributes.numbers[0]
