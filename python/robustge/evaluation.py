@@ -18,7 +18,9 @@ from robustge.arrays import Array, Matrix
 
 UNKNOWN = -1
 CLUSTER_COUNTS = (*range(2, 13), 14, 16, 20, 25, 30)
-SILHOUETTE_SAMPLE = 2000
+STARTS = 10
+SAMPLE, SAMPLE_PER_CLUSTER = 2000, 200
+SCORE_NAMES = ("ARI", "NMI", "probe accuracy")
 
 
 class ClusterScores(NamedTuple):
@@ -33,7 +35,7 @@ class Scores(NamedTuple):
 
 
 def cluster(embedding: Matrix, n_clusters: int | None = None, *, random_state: int = 0) -> Array:
-    """Each vertex's k-means cluster, from the best of three starts.
+    """Each vertex's k-means cluster, from the best of ten starts on a sample.
 
     Without `n_clusters`, it takes the count from 2 to 30 with the best silhouette on a sample.
     """
@@ -41,8 +43,12 @@ def cluster(embedding: Matrix, n_clusters: int | None = None, *, random_state: i
         n_clusters = _best_cluster_count(embedding, random_state)
     if not 1 <= n_clusters <= embedding.shape[0]:
         raise ValueError(f"cannot make {n_clusters} clusters of {embedding.shape[0]} vertices")
-    k_means = KMeans(n_clusters, n_init=3, random_state=random_state)
-    return np.asarray(k_means.fit_predict(normalize(embedding)))
+    vectors = normalize(embedding)
+    sample = _sample(vectors, max(SAMPLE, SAMPLE_PER_CLUSTER * n_clusters), random_state)
+    k_means = KMeans(n_clusters, n_init=STARTS, random_state=random_state).fit(sample)
+    if sample is not vectors:
+        k_means = KMeans(n_clusters, init=k_means.cluster_centers_, max_iter=50).fit(vectors)
+    return np.asarray(k_means.labels_)
 
 
 def cluster_scores(embedding: Matrix, labels: ArrayLike, *, random_state: int = 0) -> ClusterScores:
@@ -99,14 +105,21 @@ def _labelled(embedding: Matrix, labels: ArrayLike) -> tuple[Matrix, Array]:
     return embedding[known], classes[known]
 
 
+def _sample(vectors: Matrix, size: int, random_state: int) -> Matrix:
+    n = vectors.shape[0]
+    return (
+        vectors if n <= size else vectors[np.random.default_rng(random_state).choice(n, size, replace=False)]
+    )
+
+
 def _best_cluster_count(embedding: Matrix, random_state: int) -> int:
-    rows = np.random.default_rng(random_state).permutation(embedding.shape[0])[:SILHOUETTE_SAMPLE]
-    distances = cosine_distances(embedding[rows])
-    distinct = len(rows) - np.triu(distances < 1e-5, 1).any(axis=0).sum()
+    sample = normalize(_sample(embedding, SAMPLE, random_state))
+    distances = cosine_distances(sample)
+    distinct = len(distances) - np.triu(distances < 1e-5, 1).any(axis=0).sum()
 
     def silhouette(count: int) -> float:
-        found = cluster(embedding[rows], count, random_state=random_state)
+        found = KMeans(count, n_init=3, random_state=random_state).fit_predict(sample)
         return float(silhouette_score(distances, found, metric="precomputed"))
 
-    counts = [count for count in CLUSTER_COUNTS if count <= min(distinct, len(rows) // 2)]
+    counts = [count for count in CLUSTER_COUNTS if count <= min(distinct, len(distances) // 2)]
     return max(counts, key=silhouette, default=1)

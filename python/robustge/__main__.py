@@ -1,0 +1,5 @@
+import sys
+
+from robustge.cli import main
+
+sys.exit(main())
