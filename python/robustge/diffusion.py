@@ -9,7 +9,7 @@ from robustge.arrays import Array, Sparse
 from robustge.pairs import with_values
 
 RESTART = 0.12
-HUB_DAMPING = 0.5
+HUB_DAMPING = 0.6
 """A vertex's own vector starts with the weight degree^-HUB_DAMPING, so that hubs don't swamp the rest."""
 
 
@@ -19,7 +19,7 @@ def degrees(A: Sparse) -> Array:
     return np.asarray(magnitudes @ np.ones(A.shape[0], np.float32))
 
 
-def smoothing_steps(A: Sparse, start: Array, restart: float = RESTART) -> Iterator[Array]:
+def smoothing_steps(A: Sparse, start: Array) -> Iterator[Array]:
     """Personalised PageRank of the rows of `start`, after 1, 2, ... hops. A step overwrites older ones.
 
     Only the rows' directions mean anything. An isolated vertex keeps its own.
@@ -27,7 +27,7 @@ def smoothing_steps(A: Sparse, start: Array, restart: float = RESTART) -> Iterat
     inverse = 1 / (degrees(A) + 1)
     own = inverse**HUB_DAMPING
     # Scaling whole rows leaves their directions alone, and spares a rescaled copy of A.
-    shares = np.column_stack([(1 - restart) * inverse, (1 - restart) * inverse, restart * own])
+    shares = np.column_stack([(1 - RESTART) * inverse, (1 - RESTART) * inverse, RESTART * own])
     current, spare = (kernels.empty(start.shape, np.float32) for _ in range(2))
     np.multiply(start, own[:, None], out=current)
     while True:
@@ -35,9 +35,9 @@ def smoothing_steps(A: Sparse, start: Array, restart: float = RESTART) -> Iterat
         yield current
 
 
-def smoothed(A: Sparse, start: Array, hops: int, restart: float = RESTART) -> Array:
+def smoothed(A: Sparse, start: Array, hops: int) -> Array:
     """A new array: `start` after this many hops."""
-    steps = smoothing_steps(A, start, restart)
+    steps = smoothing_steps(A, start)
     for _ in range(hops - 1):
         next(steps)
     return next(steps) if hops else start.copy()
@@ -56,7 +56,7 @@ def leading_vectors(A: Sparse, count: int, rounds: int, rng: np.random.Generator
     degree = degrees(A)
     padded = degree + max(degree.mean(), np.float32(1e-6))
     # The shift favours positive eigenvalues, which a bipartite graph mirrors with negative ones.
-    shares = np.column_stack([1 / padded, np.full_like(padded, 0.3), np.zeros_like(padded)])
+    shares = np.column_stack([1 / padded, np.full_like(padded, 0.1), np.zeros_like(padded)])
     vectors = rng.random((len(degree), min(count, len(degree))), np.float32)
     vectors -= 0.5
     vectors[degree == 0] = 0
@@ -75,4 +75,6 @@ def leading_vectors(A: Sparse, count: int, rounds: int, rng: np.random.Generator
     values, turn = np.linalg.eigh(
         axes.T @ linalg.gram(vectors, kernels.product(A, vectors, out=spare)) @ axes
     )
+    # The first vector mostly tells degree, and its eigenvalue can dwarf the others.
+    values[-1] = values[-2:].min()
     return kernels.unit_rows(linalg.times(vectors, (axes @ turn * np.maximum(values, 0))[:, ::-1]))

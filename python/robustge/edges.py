@@ -56,8 +56,7 @@ class Edges:
         return np.bincount(self.i, values, self.n) + np.bincount(self.j, values, self.n)
 
     def non_edges(self, count: int, rng: np.random.Generator) -> tuple[Array, Array]:
-        """About `count` uniform pairs that are not linked; fewer if the graph is almost complete."""
-        unlinked_share = max(1 - len(self) / pair_count(self.n), 0.02)
-        i, j = random_pairs(self.n, int(count / unlinked_share), rng)
+        """About `count` uniform pairs that are not linked, in a graph that is far from complete."""
+        i, j = random_pairs(self.n, int(count / (1 - len(self) / pair_count(self.n))), rng)
         unlinked = self.numbers(i, j) < 0
         return i[unlinked], j[unlinked]

@@ -9,7 +9,7 @@ from robustge.arrays import Array, Matrix, Sparse
 from robustge.encoder import Encoder
 
 MAX_COMPONENTS = 256
-LEARNED_SHARE, OWN_SHARE = 0.6, 0.4
+LEARNED_SHARE, OWN_SHARE = 0.5, 0.4
 """The lengths of smoothed f(x) and of the vertex's own features, beside its smoothed features' 1."""
 BLOCK_ROWS = 1 << 14
 
@@ -32,6 +32,7 @@ class Embedder:
         if self.directions is None:
             return [F if A is None or not self.hops else diffusion.rescaled_smoothing(A, F, self.hops)]
         own = kernels.unit_rows(kernels.product(inputs, self.directions))
+        F[~own.any(axis=1)] = 0  # Without features, f(x) is only its bias.
         parts = [kernels.unit_rows(F), own]
         if A is not None and self.hops:
             parts = [kernels.unit_rows(diffusion.smoothed(A, part, self.hops)) for part in parts]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import scipy.sparse as sp
 
-from robustge import kernels, linalg
+from robustge import diffusion, kernels, linalg
 from robustge.arrays import Array, Matrix, Sparse
 
 RANK = 256
@@ -15,6 +15,7 @@ MAX_WORDS = 1 << 16
 BAG_SAMPLE_ROWS = 1 << 17
 POWER_ITERATIONS = 3
 CLIP = 6.0
+STRUCTURE_VECTORS, STRUCTURE_ROUNDS = 64, 6
 BLOCK_VALUES = 1 << 18
 
 
@@ -55,6 +56,12 @@ def single(X: Matrix) -> Matrix:
     if isinstance(X, np.ndarray):
         return np.ascontiguousarray(X, np.float32)
     return X.astype(np.float32, copy=False)
+
+
+def structural_features(A: Sparse, rng: np.random.Generator) -> Array:
+    """Stand-ins for the features of a graph that has none."""
+    vectors = diffusion.leading_vectors(A, STRUCTURE_VECTORS, STRUCTURE_ROUNDS, rng)
+    return kernels.unit_rows(vectors, linalg.spread_rows(vectors).mean(axis=0))
 
 
 def fit_reducer(X: Matrix, rng: np.random.Generator) -> BagReducer | TableReducer | None:

@@ -4,14 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from robustge import diffusion, kernels
 from robustge.arrays import Array, Matrix, Sparse
 from robustge.checkpoint import Checkpoint
 from robustge.directions import Agreement, draw_folds
 from robustge.edges import Edges
 from robustge.embedder import Embedder, fit_axes
 from robustge.encoder import Encoder
-from robustge.features import fit_reducer, single
+from robustge.features import fit_reducer, single, structural_features
 from robustge.model import Model, Stage, tie_strengths
 from robustge.options import Options
 from robustge.problem import set_up
@@ -20,7 +19,6 @@ from robustge.reach import choose_hops
 from robustge.training import State, step_limit, train
 from robustge.trust import judge, no_verdict
 
-STRUCTURE_VECTORS, STRUCTURE_ROUNDS = 64, 8
 LEARNED_WIDTH, HIDDEN_WIDTH = 32, 128
 FEW_INPUTS = 16
 
@@ -44,7 +42,7 @@ def fit_model(
     if from_structure:
         progress.stage("structure")
         A = edges.matrix(tie_strengths(edges, None) * verdict.trust)
-        reduced = diffusion.leading_vectors(A, STRUCTURE_VECTORS, STRUCTURE_ROUNDS, Stage.STRUCTURE.rng(seed))
+        reduced = structural_features(A, Stage.STRUCTURE.rng(seed))
     inputs = single(X) if X is not None and options.raw else reduced
     assert inputs is not None
 
@@ -61,12 +59,16 @@ def fit_model(
     checkpoint.save()
 
     progress.stage("refinement")
-    ties, held_edges = problem.ties(state.best_knots), problem.sample.held_edges
+    learned_ties, held_edges = problem.ties(state.best_knots), problem.sample.held_edges
     del problem
-    embedder = Embedder(Encoder(widths, state.best_parameters), options.hops)
-    embedder, embedding = _refine(
-        embedder, inputs, edges, tie_strengths(edges, ties) * verdict.trust, held_edges, options, seed
-    )
+    ties, rng = tie_strengths(edges, learned_ties) * verdict.trust, Stage.REFINEMENT.rng(seed)
+    encoder, hops = Encoder(widths, state.best_parameters), options.hops
+    if hops == "auto" and verdict.looks_random:
+        hops = 0
+    elif hops == "auto":
+        # Features made from the graph have seen the held-out edges.
+        hops = choose_hops(None if from_structure else encoder(inputs), edges, ties, held_edges, rng)
+    embedder, embedding = _refine(Embedder(encoder, int(hops)), inputs, edges, ties, options, rng)
     if not np.isfinite(embedding.sum(dtype=np.float64)):
         raise FloatingPointError("The embedding overflowed. Lower learning_rate, or rescale X.")
     return Model(
@@ -75,7 +77,7 @@ def fit_model(
         from_structure=from_structure,
         reducer=reducer,
         raw=options.raw,
-        ties=ties,
+        ties=learned_ties,
         embedder=embedder,
         link_ratio=verdict.link_ratio,
         reduced=reduced,
@@ -97,22 +99,12 @@ def _widths(inputs: int, options: Options) -> tuple[int, ...]:
 
 
 def _refine(
-    embedder: Embedder,
-    inputs: Matrix,
-    edges: Edges,
-    ties: Array,
-    held_edges: Array,
-    options: Options,
-    seed: int,
+    embedder: Embedder, inputs: Matrix, edges: Edges, ties: Array, options: Options, rng: np.random.Generator
 ) -> tuple[Embedder, Array]:
-    rng = Stage.REFINEMENT.rng(seed)
     if not options.raw:
         assert isinstance(inputs, np.ndarray)
         agreement = Agreement.measure(inputs, edges, ties, draw_folds(len(edges), rng), rng)
         embedder = replace(embedder, directions=agreement.confirmed_directions())
-    if options.hops == "auto":
-        hops = choose_hops(kernels.unit_rows(embedder.encoder(inputs)), edges, ties, held_edges, rng)
-        embedder = replace(embedder, hops=hops)
     parts = embedder.parts(inputs, edges.matrix(ties) if embedder.hops else None)
     if not options.raw:
         embedder = replace(embedder, axes=fit_axes(parts, options.n_components))

@@ -14,7 +14,7 @@ from robustge.embedder import Embedder
 from robustge.evidence import FEATURE_DIRECTIONS, Evidence
 from robustge.features import BagReducer, TableReducer, single
 from robustge.ratio import Ratio
-from robustge.trust import is_crowded, judge, no_verdict
+from robustge.trust import judge, no_verdict
 from robustge.weights import LearnedTies, typical_ties
 
 
@@ -77,7 +77,7 @@ class Model:
         if Z is not None:
             agreement = Agreement.measure(Z, edges, ties, draw_folds(len(edges), rng), rng)
             directions = agreement.shared_directions(FEATURE_DIRECTIONS)
-        return Evidence(edges.matrix(ties), Z, directions, is_crowded(edges), rng)
+        return Evidence(edges, ties, Z, directions, rng)
 
 
 def tie_strengths(edges: Edges, ties: LearnedTies | None) -> Array:

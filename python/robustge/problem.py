@@ -15,6 +15,8 @@ from robustge.weights import LearnedTies, choose_knots, knot_positions
 
 SHARPNESS = 5.0
 """The logit of two equal unit embeddings, (γ + 1) s. It is the same for every γ and method."""
+MIN_SQUARE = np.float32(1e-3)
+"""Added to squared lengths: a vertex without features starts at 0, where unit length has no gradient."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,9 +39,7 @@ class Problem:
     ) -> tuple[float, Array | None, Array]:
         """The batch's loss, and its gradients in F (if asked) and in the knots."""
         if self.length is not None:
-            scale = (
-                np.float32(self.length) / np.sqrt(np.einsum("ik,ik->i", F, F) + np.float32(1e-12))[:, None]
-            )
+            scale = np.float32(self.length) / np.sqrt(np.einsum("ik,ik->i", F, F) + MIN_SQUARE)[:, None]
             F = F * scale
         dF = kernels.zeros_like(F) if gradient else None
         given = None if self.knots is None else knots

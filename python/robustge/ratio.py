@@ -40,17 +40,19 @@ class Ratio:
         return x
 
 
-def fit_ratio(linked: Array, unlinked: Array, used: Array, false_share: float, start: Ratio | None) -> Ratio:
-    """Penalised logistic regression of edges against unlinked pairs on the `used` columns."""
+def fit_ratio(
+    linked: Array, unlinked: Array, columns: list[int], false_share: float, start: Ratio | None
+) -> Ratio:
+    """Penalised logistic regression of edges against unlinked pairs, on those `columns` that vary."""
     both = np.concatenate([linked, unlinked])
     size = both.shape[1] + 1
     if start is None:
-        scale = (used / (both.std(axis=0) + 1e-4)).astype(np.float32)
+        spread, scale = both.std(axis=0, dtype=np.float64), np.zeros(size - 1, np.float32)
+        scale[columns] = ((spread > 1e-4) / (spread + 1e-4))[columns]
         start = Ratio(both.mean(axis=0), scale, np.zeros((size, size), np.float32))
     x = start.standardised(both).T.copy()
-    row, column = np.triu_indices(size)
-    kept = np.append(True, used)
-    row, column = (index[kept[row] & kept[column]] for index in (row, column))
+    used = np.flatnonzero(np.append(1, start.scale))
+    row, column = (used[index] for index in np.triu_indices(len(used)))
     penalty = np.select([column == 0, row == 0], [1e-3, LINEAR_PENALTY], QUADRATIC_PENALTY)
     form = np.zeros_like(start.form)
     terms = np.ascontiguousarray((x[row] * x[column]).T)
@@ -102,6 +104,6 @@ def auc(linked: Array, unlinked: Array, weights: Array | None = None) -> float:
     return float(0.5 + (weights * (ranks - 0.5)).sum() / max(np.abs(weights).sum(), 1e-30))
 
 
-def trust_from(g: Array, false_share: float) -> Array:
+def trust_from(g: Array, false_density: Array) -> Array:
     """The chance that an edge is genuine. It is never exactly 0, which a sparse matrix would lose."""
-    return np.maximum(expit(g - np.float32(np.log(false_share))), np.float32(1e-30))
+    return np.maximum(expit(g - np.log(false_density)), np.float32(1e-30))

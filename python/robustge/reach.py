@@ -7,28 +7,35 @@ import numpy as np
 from robustge import diffusion, kernels
 from robustge.arrays import Array
 from robustge.edges import Edges
+from robustge.features import structural_features
 from robustge.pairs import random_pairs
 from robustge.ratio import auc
 
-MAX_HOPS = 10
-DEBUG = False
+MAX_HOPS, BLIND_HOPS = 10, 2
+RANDOM_PAIRS = 8192
 
 
-def choose_hops(F: Array, edges: Edges, ties: Array, held_edges: Array, rng: np.random.Generator) -> int:
+def choose_hops(
+    F: Array | None, edges: Edges, ties: Array, held_edges: Array, rng: np.random.Generator
+) -> int:
+    """The most hops after which F predicts the held-out edges as well as ever; 0 if hops don't help.
+
+    Without F, the visible edges' own structural features stand in.
+    """
     if not len(held_edges):
-        return 2
+        return BLIND_HOPS
     visible = ties.copy()
     visible[held_edges] = 0
-    steps = diffusion.smoothing_steps(edges.matrix(visible), F)
-    held, others = edges.ends(held_edges), random_pairs(edges.n, 8192, rng)
+    A = edges.matrix(visible)
+    F = structural_features(A, rng) if F is None else kernels.unit_rows(F)
+    steps = diffusion.smoothing_steps(A, F)
+    held, others = edges.ends(held_edges), random_pairs(edges.n, RANDOM_PAIRS, rng)
 
     def score(vectors: Array) -> float:
         return auc(_cosines(vectors, *held), _cosines(vectors, *others), ties[held_edges])
 
     scores = np.array([score(F)] + [score(next(steps)) for _ in range(MAX_HOPS)])
-    if DEBUG:
-        print(np.round(scores, 3))
-    noise = 0.29 / math.sqrt(len(held_edges))
+    noise = math.sqrt(1 / 12 / len(held_edges))  # The AUC's standard error at chance.
     if scores.max() < scores[0] + noise:
         return 0
     return int(np.flatnonzero(scores >= scores.max() - noise)[-1])

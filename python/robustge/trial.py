@@ -1,0 +1,72 @@
+"""Evidence on every edge, and on unlinked pairs for comparison, that has not seen the pair itself."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from robustge import linalg
+from robustge.arrays import Array
+from robustge.directions import FOLDS, Agreement, draw_folds
+from robustge.edges import Edges
+from robustge.evidence import COLUMNS, FEATURE_DIRECTIONS, WEIGHT, Evidence
+from robustge.ratio import Ratio, auc, false_share, fit_ratio
+from robustge.weights import typical_ties
+
+MIN_PAIRS, MAX_PAIRS = 5_000, 25_000
+"""Bounds on the unlinked pairs, and a cap on the edges, that the ratio is fitted on."""
+
+
+class Estimate(NamedTuple):
+    """`separation` is the AUC of the genuine edges alone against unlinked pairs."""
+
+    ratio: Ratio
+    share: float
+    separation: float
+
+
+class Trial:
+    """Pairs in folds, each with the evidence of the other folds' edges. Ratios learn from `eligible` edges."""
+
+    def __init__(self, edges: Edges, Z: Array | None, eligible: Array, rng: np.random.Generator) -> None:
+        self._edges, self._Z, self._rng = edges, Z, rng
+        self._sample = eligible[linalg.sample_rows(len(eligible), rng, MAX_PAIRS)]
+        self._i, self._j = edges.non_edges(min(max(len(edges), MIN_PAIRS), MAX_PAIRS), rng)
+        self._folds, self._unlinked_folds = draw_folds(len(edges), rng), draw_folds(len(self._i), rng)
+        self.linked = np.zeros((len(edges), COLUMNS), np.float32)
+        self._unlinked = np.zeros((len(self._i), COLUMNS), np.float32)
+        self.linked[:, WEIGHT] = np.log(typical_ties(edges.weights) + np.float32(1e-3))
+        # As in eq. (1), the unlinked pairs get shuffled weights.
+        self._unlinked[:, WEIGHT] = rng.choice(self.linked[self._sample, WEIGHT], len(self._i))
+
+    def gather(self, ties: Array, report: Callable[[int, int], None]) -> None:
+        """Work out all evidence afresh from edges of these strengths."""
+        edges, Z, rng = self._edges, self._Z, self._rng
+        agreement = None if Z is None else Agreement.measure(Z, edges, ties, self._folds, rng)
+        for fold in range(FOLDS):
+            report(fold, FOLDS)
+            held, others = np.flatnonzero(self._folds == fold), np.flatnonzero(self._unlinked_folds == fold)
+            directions = agreement and agreement.shared_directions(FEATURE_DIRECTIONS, fold)
+            evidence = Evidence(edges, np.where(self._folds == fold, 0, ties), Z, directions, rng)
+            self.linked[held, :WEIGHT] = evidence(*edges.ends(held))
+            self._unlinked[others, :WEIGHT] = evidence(self._i[others], self._j[others])
+            del evidence
+
+    def fit(self, columns: list[int], share: float, start: Ratio | None = None) -> Ratio:
+        return fit_ratio(self.linked[self._sample], self._unlinked, columns, share, start)
+
+    def estimate(self, columns: list[int]) -> Estimate:
+        ratio = self.fit(columns, 0.0)
+        linked, unlinked = ratio(self.linked[self._sample]), ratio(self._unlinked)
+        share = false_share(linked, unlinked)
+        return Estimate(ratio, share, _separation(linked, unlinked, share))
+
+    def separation(self, column: int, share: float) -> float:
+        return _separation(self.linked[self._sample, column], self._unlinked[:, column], share)
+
+
+def _separation(linked: Array, unlinked: Array, share: float) -> float:
+    above_chance = auc(linked, unlinked) - 0.5
+    margin = 0.5 / math.sqrt(len(linked))  # Near two standard errors.
+    return 0.5 + (above_chance - margin) / max(1 - share, 1e-3)
