@@ -53,7 +53,8 @@ class Sample:
         pairs, n = self._pairs, self.edges.n
         observed = _scaled(pairs.sum, 1 / self._total)
         if self.background == "draw":
-            return Batch(None, observed, partial(kernels.on_rows, rng.permutation(n), observed))
+            shuffled = partial(pairs.shuffled_sum, kernels.permutation(n, int(rng.integers(2**63))))
+            return Batch(None, observed, _scaled(shuffled, 1 / self._total))
         return Batch(None, observed, self._every_pair(n))
 
     def drawn(self, size: int, rng: np.random.Generator) -> Batch:

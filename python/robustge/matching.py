@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from robustge import kernels
 from robustge.arrays import Array, Matrix
 from robustge.columns import listed
 from robustge.graph import Graph
@@ -24,7 +25,7 @@ def columns_as_fitted(X: Matrix, names: tuple[str, ...] | None, fitted: Fitted) 
 
 
 def vertices_as_fitted(graph: Graph, fitted: Fitted) -> Array:
-    """The structural features that a featureless fit gave these vertices; zeros for new ones."""
+    """The structural features that a featureless fit gave these vertices. New ones take their neighbours'."""
     known, n = fitted.model.reduced, graph.W.shape[0]
     assert known is not None
     if graph.ids is not None and fitted.ids is not None:
@@ -41,4 +42,9 @@ def vertices_as_fitted(graph: Graph, fitted: Fitted) -> Array:
         raise ValueError(
             "This model was fitted without features, and none of the graph's ids is known to it."
         )
-    return np.where((rows >= 0)[:, None], known[rows], np.float32(0))
+    features = np.where((rows >= 0)[:, None], known[rows], np.float32(0))
+    if len(new := np.flatnonzero(rows < 0)):
+        features[new] = kernels.unit_rows(
+            kernels.product(graph.W[new].astype(bool).astype(np.float32), features)
+        )
+    return features

@@ -41,15 +41,19 @@ class Ratio:
 
 
 def fit_ratio(
-    linked: Array, unlinked: Array, columns: list[int], false_share: float, start: Ratio | None
+    linked: Array, unlinked: Array, columns: list[int], false_share: Array, start: Ratio | None
 ) -> Ratio:
-    """Penalised logistic regression of edges against unlinked pairs, on those `columns` that vary."""
+    """Penalised logistic regression of edges against unlinked pairs, on those `columns` that vary.
+
+    `false_share` holds ε for each edge and then each unlinked pair.
+    """
     both = np.concatenate([linked, unlinked])
     size = both.shape[1] + 1
     if start is None:
-        spread, scale = both.std(axis=0, dtype=np.float64), np.zeros(size - 1, np.float32)
-        scale[columns] = ((spread > 1e-4) / (spread + 1e-4))[columns]
-        start = Ratio(both.mean(axis=0), scale, np.zeros((size, size), np.float32))
+        start = Ratio(both.mean(axis=0), np.zeros(size - 1, np.float32), np.zeros((size, size), np.float32))
+    spread, scale = both.std(axis=0, dtype=np.float64), np.zeros(size - 1, np.float32)
+    scale[columns] = ((spread > 1e-4) / (spread + 1e-4))[columns]
+    start = Ratio(start.centre, np.where(start.scale > 0, start.scale, scale), start.form)
     x = start.standardised(both).T.copy()
     used = np.flatnonzero(np.append(1, start.scale))
     row, column = (used[index] for index in np.triu_indices(len(used)))
@@ -60,13 +64,14 @@ def fit_ratio(
     return Ratio(start.centre, start.scale, form)
 
 
-def _newton(terms: Array, edges: int, false_share: float, penalty: Array, theta: Array) -> Array:
+def _newton(terms: Array, edges: int, false_share: Array, penalty: Array, theta: Array) -> Array:
     """Fisher scoring, where the first `edges` rows are the positive class."""
     prior = np.float32(edges / (len(terms) - edges))
+    false_odds = prior * false_share.astype(np.float32)
 
     def evaluate(theta: Array) -> tuple[float, Array, Array]:
         genuine = prior * np.exp((terms @ theta.astype(np.float32)).clip(-40, 40))
-        odds = genuine + prior * np.float32(false_share)
+        odds = genuine + false_odds
         loss = np.log1p(odds).sum(dtype=float) - np.log(odds[:edges]).sum(dtype=float)
         return float(loss + penalty @ theta**2 / 2), odds, genuine / odds
 
@@ -88,10 +93,10 @@ def _newton(terms: Array, edges: int, false_share: float, penalty: Array, theta:
     return theta
 
 
-def false_share(linked: Array, unlinked: Array) -> float:
-    """ε, from scores of edges and of unlinked pairs: the ratio of their shares at the low end."""
+def false_counts(linked: Array, unlinked: Array) -> Array:
+    """How many false edges each edge stands for, by its score. The mean is ε."""
     threshold = np.quantile(unlinked, LOW_SHARE)
-    return float(np.mean(linked <= threshold) / np.mean(unlinked <= threshold))
+    return np.asarray((linked <= threshold) / np.mean(unlinked <= threshold))
 
 
 def auc(linked: Array, unlinked: Array, weights: Array | None = None) -> float:

@@ -11,11 +11,13 @@ from robustge.arrays import Array
 from robustge.directions import FOLDS, Agreement, draw_folds
 from robustge.edges import Edges
 from robustge.evidence import COLUMNS, FEATURE_DIRECTIONS, WEIGHT, Evidence
-from robustge.ratio import Ratio, auc, false_share, fit_ratio
-from robustge.weights import typical_ties
+from robustge.ratio import Ratio, auc, false_counts, fit_ratio
+from robustge.weights import choose_knots, knot_positions, typical_ties
 
 MIN_PAIRS, MAX_PAIRS = 5_000, 25_000
 """Bounds on the unlinked pairs, and a cap on the edges, that the ratio is fitted on."""
+BAND_PRIOR = 200
+"""A band of weights is pulled towards the overall false share as if by this many edges."""
 
 
 class Estimate(NamedTuple):
@@ -23,6 +25,7 @@ class Estimate(NamedTuple):
 
     ratio: Ratio
     share: float
+    band_shares: Array
     separation: float
 
 
@@ -37,8 +40,12 @@ class Trial:
         self.linked = np.zeros((len(edges), COLUMNS), np.float32)
         self._unlinked = np.zeros((len(self._i), COLUMNS), np.float32)
         self.linked[:, WEIGHT] = np.log(typical_ties(edges.weights) + np.float32(1e-3))
+        knots = choose_knots(edges.weights[self._sample])
+        self.bands = np.rint(knot_positions(edges.weights, knots)).astype(np.uint8)
         # As in eq. (1), the unlinked pairs get shuffled weights.
-        self._unlinked[:, WEIGHT] = rng.choice(self.linked[self._sample, WEIGHT], len(self._i))
+        donors = rng.choice(self._sample, len(self._i))
+        self._unlinked[:, WEIGHT] = self.linked[donors, WEIGHT]
+        self._fitted_bands = self.bands[np.concatenate([self._sample, donors])]
 
     def gather(self, ties: Array, report: Callable[[int, int], None]) -> None:
         """Work out all evidence afresh from edges of these strengths."""
@@ -53,14 +60,24 @@ class Trial:
             self._unlinked[others, :WEIGHT] = evidence(self._i[others], self._j[others])
             del evidence
 
-    def fit(self, columns: list[int], share: float, start: Ratio | None = None) -> Ratio:
-        return fit_ratio(self.linked[self._sample], self._unlinked, columns, share, start)
+    def fit(self, columns: list[int], band_shares: Array, start: Ratio | None = None) -> Ratio:
+        """The genuine edges' ratio, given the false share in each band of weights."""
+        return fit_ratio(
+            self.linked[self._sample], self._unlinked, columns, band_shares[self._fitted_bands], start
+        )
 
     def estimate(self, columns: list[int]) -> Estimate:
-        ratio = self.fit(columns, 0.0)
+        """Weights are left out here, as false edges may have weights of their own."""
+        bands = range(self.bands.max() + 1)
+        ratio = self.fit([column for column in columns if column != WEIGHT], np.zeros(len(bands)))
         linked, unlinked = ratio(self.linked[self._sample]), ratio(self._unlinked)
-        share = false_share(linked, unlinked)
-        return Estimate(ratio, share, _separation(linked, unlinked, share))
+        counts = false_counts(linked, unlinked)
+        share, band = float(counts.mean()), self.bands[self._sample]
+        totals, sizes = (np.bincount(band, weights, len(bands)) for weights in (counts, None))
+        band_shares = (totals + BAND_PRIOR * share) / (sizes + BAND_PRIOR)
+        return Estimate(
+            ratio, share, band_shares.clip(1 / len(self.bands), 1), _separation(linked, unlinked, share)
+        )
 
     def separation(self, column: int, share: float) -> float:
         return _separation(self.linked[self._sample, column], self._unlinked[:, column], share)

@@ -70,14 +70,14 @@ def judge(
     if found.share > MAX_FALSE_SHARE or found.separation < MIN_SEPARATION:
         return no_verdict(edges, first.ratio)
 
-    share = max(found.share, 1 / len(edges))
-    false_density = spam_rate * np.float32(len(edges) / ordinary) + np.float32(share)
-    ratio = trial.fit(columns, share, found.ratio)
+    false_density = spam_rate * np.float32(len(edges) / ordinary)
+    false_density += found.band_shares.astype(np.float32)[trial.bands]
+    ratio = trial.fit(columns, found.band_shares, found.ratio)
     trust = trust_from(ratio(trial.linked), false_density)
-    if share > SECOND_ROUND_SHARE:
-        # The share stays: this round's evidence has seen each edge through its neighbours' trust.
+    if found.share > SECOND_ROUND_SHARE:
+        # The shares stay: this round's evidence has seen each edge through its neighbours' trust.
         trial.gather(ties * trust, partial(report, "judging again"))
-        ratio = trial.fit(columns, share, ratio)
+        ratio = trial.fit(columns, found.band_shares, ratio)
         trust = trust_from(ratio(trial.linked), false_density)
     false_edges = found.share * ordinary + float((1 - trust[spam_rate > 0]).sum(dtype=np.float64))
     return Verdict(trust, false_edges / len(edges), ratio)
