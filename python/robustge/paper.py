@@ -4,28 +4,28 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from robustge.datasets import Dataset, bernoulli, truncated_normal
 from robustge.estimator import fit
 from robustge.evaluation import cluster_scores
 
 PAPER_EXACT = {"features": "raw", "weight_model": "linear", "trust": False, "hops": 0}
-NETWORK = {"hidden": (), "n_components": 4, "validation_fraction": 0}
+NETWORK = {"hidden": (), "n_components": 4, "max_steps": 200, "validation_fraction": 0}
 METHODS = {"ml": "ML-GE", "beta": "β-GE", "gamma": "eq. (1)"}
 
 
 class Settings(NamedTuple):
-    """What is tuned for each method and set-up. `power` is γ or β, and ML-GE has none."""
+    """What is tuned for each method and set-up. `power` is γ or β, and ML-GE has none.
+
+    X is scaled to a mean row length of `input_norm`, which sets how large the scores start: the
+    baselines' exp(s) needs a small start, and eq. (1) sometimes a large one.
+    """
 
     power: float | None
-    max_steps: int
     learning_rate: float
     weight_decay: float
-
-    def options(self, method: str) -> dict[str, Any]:
-        """The options of `fit` that run `method` as the paper does."""
-        tuned = self._asdict()
-        power = tuned.pop("power")
-        return PAPER_EXACT | NETWORK | tuned | {"method": method} | ({} if power is None else {method: power})
+    input_norm: float
 
 
 class SetUp(NamedTuple):
@@ -39,33 +39,61 @@ class SetUp(NamedTuple):
 SET_UPS = {
     "Bernoulli": SetUp(
         bernoulli,
-        {},
+        {
+            "ml": Settings(None, 0.03, 0.03, 2),
+            "beta": Settings(0.25, 0.01, 0.03, 2),
+            "gamma": Settings(1, 0.01, 0.03, 2),
+        },
         {"ml": (0.66, 0.03), "beta": (0.81, 0.03), "gamma": (0.80, 0.03)},
     ),
     "truncated normal": SetUp(
         truncated_normal,
-        {},
+        {
+            "ml": Settings(None, 0.03, 0.1, 2),
+            "beta": Settings(1, 0.01, 0.3, 2),
+            "gamma": Settings(10, 0.003, 0.003, 4),
+        },
         {"ml": (0.01, 0.00), "beta": (0.27, 0.06), "gamma": (0.83, 0.03)},
     ),
     "decoy Bernoulli": SetUp(
         partial(bernoulli, 600, decoy=True),
-        {},
+        {
+            "ml": Settings(None, 0.01, 0.01, 2),
+            "beta": Settings(1, 0.03, 0.01, 2),
+            "gamma": Settings(10, 0.003, 0.3, 4),
+        },
         {},
     ),
     "decoy narrow-inside": SetUp(
         partial(truncated_normal, decoy=True),
-        {},
+        {
+            "ml": Settings(None, 0.03, 0.003, 2),
+            "beta": Settings(0.25, 0.01, 0.003, 2),
+            "gamma": Settings(10, 0.003, 0.003, 4),
+        },
         {},
     ),
     "decoy wide-inside": SetUp(
         partial(truncated_normal, inside=2.0, across=0.3, decoy=True),
-        {},
+        {
+            "ml": Settings(None, 0.01, 0.001, 2),
+            "beta": Settings(1, 0.03, 0.003, 2),
+            "gamma": Settings(1, 0.01, 0.001, 2),
+        },
         {},
     ),
 }
 
 
-def fitted_ari(data: Dataset, options: dict[str, Any], seed: int) -> float:
+def paper_ari(data: Dataset, method: str, settings: Settings, seed: int) -> float:
+    """The ARI of a method run as the paper runs it."""
+    X = data.X * (settings.input_norm / np.linalg.norm(data.X, axis=1).mean())
+    power = {} if settings.power is None else {method: settings.power}
+    optimiser = {"learning_rate": settings.learning_rate, "weight_decay": settings.weight_decay}
+    return fitted_ari(data._replace(X=X), seed, method=method, **PAPER_EXACT, **NETWORK, **power, **optimiser)
+
+
+def fitted_ari(data: Dataset, seed: int, **options: Any) -> float:
     model = fit(data.X, data.W, **options, random_state=seed, verbose=False)
     return cluster_scores(model.embedding_, data.labels).ari
 
@@ -73,7 +101,9 @@ def fitted_ari(data: Dataset, options: dict[str, Any], seed: int) -> float:
 def trial(set_up: SetUp, seed: int) -> dict[str, float]:
     """The ARI of each method, of the defaults and of the two controls, on one drawn graph."""
     data = set_up.generate(random_state=seed)
-    fits = {METHODS[method]: settings.options(method) for method, settings in set_up.settings.items()}
-    fits |= {"defaults": {}, "untrained f": PAPER_EXACT | NETWORK | {"max_steps": 0}}
-    scores = {name: fitted_ari(data, options, seed) for name, options in fits.items()}
-    return scores | {"k-means on X": cluster_scores(data.X, data.labels).ari}
+    return {
+        **{name: paper_ari(data, method, set_up.settings[method], seed) for method, name in METHODS.items()},
+        "defaults": fitted_ari(data, seed),
+        "untrained f": fitted_ari(data, seed, **(PAPER_EXACT | NETWORK | {"max_steps": 0})),
+        "k-means on X": cluster_scores(data.X, data.labels).ari,
+    }
