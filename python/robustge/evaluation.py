@@ -19,7 +19,7 @@ from robustge.arrays import Array, Matrix
 UNKNOWN = -1
 CLUSTER_COUNTS = (*range(2, 13), 14, 16, 20, 25, 30)
 STARTS = 10
-SAMPLE, SAMPLE_PER_CLUSTER = 2000, 200
+SAMPLE, SAMPLE_PER_CLUSTER = 2000, 500
 SCORE_NAMES = ("ARI", "NMI", "probe accuracy")
 
 
