@@ -10,6 +10,7 @@
 
 #include "diffusion.hpp"
 #include "edges.hpp"
+#include "input_bindings.hpp"
 #include "rescale.hpp"
 #include "shuffle.hpp"
 #include "sparse.hpp"
@@ -187,6 +188,7 @@ PYBIND11_MODULE(MODULE_NAME, module) {
   bind<float>(module);
   bind<double>(module);
   bind_diffusion(module);
+  bind_inputs(module, [](const auto&... arguments) { return run(arguments...); });
   module.def("group_by", [](Indices keys, Indices starts, Indices members) {
     const auto key = [values = keys.data()](Index item) { return values[item]; };
     group_by(keys.size(), starts.size() - 1, key, starts.mutable_data(), members.mutable_data());
