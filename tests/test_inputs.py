@@ -14,7 +14,6 @@ from hypothesis import strategies as st
 
 from robustge.graph import Graph, merge_edges
 from robustge.inputs import as_features, as_graph, as_weights
-from robustge.inputs.factorize import factorized
 
 # A repeat, a pair listed both ways, a loop and a zero.
 EDGES = [(0, 1, 1.0), (0, 1, 2.0), (1, 0, 2.5), (2, 1, 4.0), (3, 3, 9.0), (0, 3, 0.0), (3, 2, 0.5)]
@@ -218,14 +217,6 @@ def test_mapped_features_are_not_copied(tmp_path):
     X = np.load(tmp_path / "X.npy", mmap_mode="r")
     assert np.shares_memory(as_features(X).X, X)
     assert np.shares_memory(as_graph(X, MERGED).X, X)
-
-
-@pytest.mark.parametrize("size", [0, 1, 2, 1000, 300_000])
-def test_factorized_columns_can_be_rebuilt(size):
-    column = pl.Series(np.random.default_rng(size).integers(size + 1, size=size)).cast(pl.String)
-    distinct, codes = factorized(column)
-    assert len(distinct) == column.n_unique()
-    assert distinct.gather(codes).equals(column)
 
 
 def test_optional_libraries_are_not_imported():

@@ -4,11 +4,11 @@ Repeats in one direction add up, the two directions merge by their maximum, and 
 """
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
 
+from robustge import kernels
 from robustge.arrays import Array, Matrix, Sparse
 
 
@@ -53,71 +53,27 @@ def merge_edges(
     is_matrix: bool = False,
 ) -> tuple[Sparse, list[str]]:
     """W for edges listed by vertex number, and notes on what changed. `ids` name vertices in errors."""
-    weights = np.ones(len(sources)) if weights is None else as_floats(weights)
-    if (k := _first_invalid(weights)) is not None:
+    if weights is not None and (k := _first_invalid(weights := as_floats(weights))) is not None:
         raise _weight_error(weights[k], sources[k], targets[k], ids)
-    index = sp.get_index_dtype(maxval=max(n, len(weights)))
+    room = 2 * len(sources)
+    index, dtype = sp.get_index_dtype(maxval=max(n, room)), np.float64 if weights is None else weights.dtype
+    W = kernels.Rows(np.empty(n + 1, index), np.empty(room, index), np.empty(room, dtype))
     ends = sources.astype(index, copy=False), targets.astype(index, copy=False)
-    directed = sp.csr_array((weights.astype(np.float64, copy=False), ends), shape=(n, n))
-    repeats = len(weights) - directed.nnz
-    if repeats and (weights != np.rint(weights)).any():
-        _add_repeats_in_order(directed, sources, targets, weights)
-    W, notes = merge_matrix(directed.astype(weights.dtype, copy=False), ids, is_matrix=is_matrix)
-    return W, [f"Added up {counted(repeats, 'repeated edge')}."] * bool(repeats) + notes
-
-
-def _add_repeats_in_order(directed: Sparse, sources: Array, targets: Array, weights: Array) -> None:
-    """Redo the rows that may hold a sum of three or more, whose rounding depends on the edges' order."""
-    n, lengths = directed.shape[0], np.diff(directed.indptr)
-    is_redone = np.bincount(sources, minlength=n) - lengths > 1
-    edges = np.flatnonzero(is_redone[sources])
-    if len(edges):
-        edges = edges[np.argsort(weights[edges])]
-        pairs = sources[edges].astype(np.int64) * n + targets[edges]
-        order = np.argsort(pairs, kind="stable")
-        starts = np.flatnonzero(np.diff(pairs[order], prepend=-1))
-        sums = np.add.reduceat(weights[edges[order]], starts, dtype=np.float64)
-        directed.data[np.repeat(is_redone, lengths)] = sums
-
-
-def merge_matrix(
-    directed: Sparse, ids: Array | None = None, *, is_matrix: bool = True
-) -> tuple[Sparse, list[str]]:
-    """W for a float matrix with sorted, distinct entries. One that needs no change is not copied."""
-    if (k := _first_invalid(directed.data)) is not None:
-        row = int(np.searchsorted(directed.indptr, k, side="right")) - 1
-        raise _weight_error(directed.data[k], row, directed.indices[k], ids)
-    W, notes = directed, []
-    if W.nnz and W.data.min() == 0:
-        W = W.copy()
-        W.eliminate_zeros()
-        notes.append(f"Dropped {counted(directed.nnz - W.nnz, 'edge')} of weight 0.")
-    if n_loops := int(np.count_nonzero(loops := W.diagonal())):
-        W = W - sp.diags_array(loops, format="csr")
-        notes.append(f"Dropped {counted(n_loops, 'loop')}.")
-    listed = W.nnz
-    if not _is_symmetric(W):
-        W = W.maximum(W.T)
-    if not is_matrix and (both_ways := listed - W.nnz // 2):
-        notes.append(f"Merged {counted(both_ways, 'pair')} listed both ways, keeping the larger weight.")
-    return W, notes
-
-
-def _is_symmetric(W: Sparse) -> bool:
-    """Freivalds' test, Wv = Wᵀv for a random v, which unlike a transpose needs no second matrix.
-
-    Both products add the same terms in the same order, so they are compared exactly. The weights' bits,
-    multiplied as wrapping integers, show the differences that are small enough for rounding to hide.
-    """
-    rng = np.random.default_rng(0)
-    n, unsigned = W.shape[0], np.dtype(f"u{W.dtype.itemsize}")
-
-    def agrees(A: Any, v: Array) -> bool:
-        return np.array_equal(A @ v, A.T @ v)
-
-    bits = sp.csr_array((W.data.view(unsigned), W.indices, W.indptr), shape=W.shape)
-    odd = rng.integers(2**63, size=n).astype(unsigned) | 1
-    return agrees(W, rng.uniform(-1, 1, n).astype(W.dtype)) and agrees(bits, odd)
+    repeats, zeros, loops, both_ways, overflow = kernels.merge_edges(*ends, weights, W)
+    if overflow:
+        raise _weight_error(np.inf, overflow[0], overflow[1], ids)
+    for array in W.indices, W.data:
+        array.resize(W.indptr[-1], refcheck=False)  # Gives back the unused room without a copy.
+    notes = [
+        (repeats, f"Added up {counted(repeats, 'repeated edge')}."),
+        (zeros, f"Dropped {counted(zeros, 'edge')} of weight 0."),
+        (loops, f"Dropped {counted(loops, 'loop')}."),
+        (
+            both_ways and not is_matrix,
+            f"Merged {counted(both_ways, 'pair')} listed both ways, keeping the larger weight.",
+        ),
+    ]
+    return sp.csr_array(W[::-1], shape=(n, n)), [note for applies, note in notes if applies]
 
 
 def _first_invalid(weights: Array) -> int | None:

@@ -182,3 +182,30 @@ def pair_dots(A: Matrix, i: Array, j: Array, B: Array | None = None) -> Array:
     else:
         _call("sparse_pair_dots", A.data, A.indices, _parts(A), i, j, out)
     return out
+
+
+def merge_edges(sources: Array, targets: Array, weights: Array | None, W: Rows) -> Any:
+    """Write the merge rule's result to W, which has room for two entries per edge. Return its counts."""
+    return _call("merge_edges", W.data, W.indices, sources, targets, weights, *W)
+
+
+def is_merged(W: Sparse) -> bool:
+    return bool(_call("is_merged", W.data, W.indices, *_parts(W)))
+
+
+def number_cells(column: Any) -> tuple[Array, Array]:
+    """For Polars text or Int64 without nulls: each distinct value's first row, and each cell's number."""
+    first_rows, numbers = native.build.number_cells(column.__arrow_c_stream__(), native.thread_count())
+    return first_rows, numbers
+
+
+def text_order(column: Any) -> Array:
+    """The rows of Polars text without nulls, in ascending order of their bytes."""
+    order: Array = native.build.text_order(column.__arrow_c_stream__())
+    return order
+
+
+def renumber(numbers: Array, renamed: Array) -> Array:
+    """renamed[numbers] for int32 arrays, written over `numbers`."""
+    result: Array = native.build.renumber(numbers, renamed, native.thread_count())
+    return result

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import scipy.sparse as sp
 
 from robustge.arrays import Array, Sparse
 from robustge.graph import Graph, counted, merge_edges
@@ -45,5 +46,5 @@ def _by_position(features: Features, given: Graph) -> Graph:
 def _renumbered(W: Sparse, rows: Array, n: int) -> Sparse:
     if np.array_equal(rows, np.arange(n)):
         return W
-    entries = W.tocoo()
+    entries, rows = W.tocoo(copy=False), rows.astype(sp.get_index_dtype(maxval=n))
     return merge_edges(rows[entries.row], rows[entries.col], entries.data, n)[0]

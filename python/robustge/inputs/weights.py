@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
+from robustge import kernels
 from robustge.arrays import Array, Sparse
 from robustge.columns import edge_ends, listed, used_columns, weight_candidates
-from robustge.graph import Graph, as_floats, merge_edges, merge_matrix
+from robustge.graph import Graph, as_floats, merge_edges
 from robustge.inputs.foreign import as_real, checked_csr, column_numbers, is_a, is_frame, is_numeric
 from robustge.inputs.ids import id_array, numbered
 
@@ -65,14 +66,14 @@ def _from_matrix(matrix: Any, ids: Array | None = None) -> Graph:
         matrix = _compressed(as_real(matrix, "W"))
     if matrix.format in ("csr", "csc"):
         matrix = checked_csr(matrix)
-    if matrix.format == "csr" and matrix.has_canonical_format:
         matrix.data = as_floats(as_real(matrix.data, "W"))
-        W, notes = merge_matrix(matrix, ids)
+        if kernels.is_merged(matrix):
+            return Graph(None, matrix, ids)
+        entries = matrix.tocoo(copy=False)
     else:
-        entries = matrix.tocoo()
-        W, notes = merge_edges(
-            entries.row, entries.col, as_real(entries.data, "W"), matrix.shape[0], ids, is_matrix=True
-        )
+        entries = sp.coo_array(matrix)  # Checks the indices, which the kernel trusts.
+    weights = as_real(entries.data, "W")
+    W, notes = merge_edges(entries.row, entries.col, weights, matrix.shape[0], ids, is_matrix=True)
     return Graph(None, W, ids, notes=tuple(notes))
 
 

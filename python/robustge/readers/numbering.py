@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 
+from robustge import kernels
 from robustge.arrays import Array
 from robustge.columns import listed
 from robustge.inputs.factorize import factorized
@@ -46,9 +47,10 @@ def positions(wanted: pl.Series, among: pl.Series) -> Array:
 def numbered(column: pl.Series) -> tuple[pl.Series, Array]:
     """The distinct ids in order, with integers by value and first; and each cell's position among them."""
     distinct, codes = factorized(column)
-    text = as_text(distinct).to_frame("id").with_row_index().sort("id")
+    text = as_text(distinct).to_frame("id").with_row_index()
+    text = text[kernels.text_order(text["id"].fill_null(""))]
     if (values := text["id"].cast(pl.Int64, strict=False)).is_not_null().any():
         text = text.sort(pl.lit(values), nulls_last=True, maintain_order=True)
     rank = np.empty(len(text), dtype=np.int32)
     rank[text["index"].to_numpy()] = text["id"].rle_id().to_numpy()
-    return text["id"].rle().struct.field("value"), rank[codes]
+    return text["id"].rle().struct.field("value"), kernels.renumber(codes, rank)

@@ -59,7 +59,7 @@ def read_graph(
     vertices = read_vertices(node_file, _node_columns(id_column, features, labels), listing)
     sources, targets = listing.sources, listing.targets
     if node_file:
-        rows = positions(listing.ids, vertices.ids)
+        rows = positions(listing.ids, vertices.ids).astype(np.int32)
         sources, targets = rows[sources], rows[targets]
     W, merged = merge_edges(sources, targets, listing.weights, len(vertices.ids), is_matrix=listing.is_matrix)
     return _graph(vertices, W, [*listing.notes, *merged])
