@@ -76,6 +76,13 @@ def test_notes_say_what_changed():
     )
 
 
+def test_a_symmetric_matrix_loses_only_its_diagonal():
+    graph = as_graph(None, MERGED + np.diag([1, 0, 2, 0]))
+    assert graph.notes == ("Dropped 2 loops.",)
+    assert graph.W.nnz == 6
+    np.testing.assert_array_equal(graph.W.toarray(), MERGED)
+
+
 @given(seeds, st.integers(2, 30))
 def test_merging_matches_the_rule_in_any_order(seed, n):
     rng = np.random.default_rng(seed)
@@ -128,6 +135,8 @@ def test_inputs_are_not_modified():
         (np.ones((10, 2)), "list of edges"),
         (np.array([[0, -1], [0, 0]]), r"W\[0, 1\] is -1"),
         (sp.csc_array([[0, 0], [np.nan, 0]]), r"W\[1, 0\] is NaN"),
+        (np.diag([1, -1]), r"W\[1, 1\] is -1"),
+        (np.diag([1, np.inf]), r"W\[1, 1\] is inf"),
         (np.eye(2) * 1j, "Complex"),
         (NAMED.assign(weight=[1, -2]), "from 'c' to 'b' is -2"),
         (NAMED.assign(weight=["1", "x"]), "'weight' must hold numbers"),

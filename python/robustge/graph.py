@@ -64,16 +64,32 @@ def merge_edges(
         raise _weight_error(np.inf, overflow[0], overflow[1], ids)
     for array in W.indices, W.data:
         array.resize(W.indptr[-1], refcheck=False)  # Gives back the unused room without a copy.
+    notes = _notes(repeats, zeros, loops, 0 if is_matrix else both_ways)
+    return sp.csr_array((W.data, W.indices, W.indptr), shape=(n, n)), notes
+
+
+def merge_matrix(matrix: Sparse, ids: Array | None = None) -> tuple[Sparse, list[str]]:
+    """W for a float matrix with checked indices. One that needs no change is not copied."""
+    if kernels.is_merged(matrix):
+        return matrix, []
+    # Similarity matrices need only lose their diagonal, which takes far less than sorting their entries.
+    if loops := int(np.count_nonzero((diagonal := matrix.diagonal()) > 0)):
+        W = matrix - sp.diags_array(diagonal, format="csr")
+        if W.nnz + loops == matrix.nnz and kernels.is_merged(W):
+            return W, _notes(loops=loops)
+        del W
+    entries = matrix.tocoo(copy=False)
+    return merge_edges(entries.row, entries.col, entries.data, matrix.shape[0], ids, is_matrix=True)
+
+
+def _notes(repeats: int = 0, zeros: int = 0, loops: int = 0, both_ways: int = 0) -> list[str]:
     notes = [
         (repeats, f"Added up {counted(repeats, 'repeated edge')}."),
         (zeros, f"Dropped {counted(zeros, 'edge')} of weight 0."),
         (loops, f"Dropped {counted(loops, 'loop')}."),
-        (
-            both_ways and not is_matrix,
-            f"Merged {counted(both_ways, 'pair')} listed both ways, keeping the larger weight.",
-        ),
+        (both_ways, f"Merged {counted(both_ways, 'pair')} listed both ways, keeping the larger weight."),
     ]
-    return sp.csr_array(W[::-1], shape=(n, n)), [note for applies, note in notes if applies]
+    return [note for count, note in notes if count]
 
 
 def _first_invalid(weights: Array) -> int | None:

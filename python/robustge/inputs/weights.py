@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
-from robustge import kernels
 from robustge.arrays import Array, Sparse
 from robustge.columns import edge_ends, listed, used_columns, weight_candidates
-from robustge.graph import Graph, as_floats, merge_edges
+from robustge.graph import Graph, as_floats, merge_edges, merge_matrix
 from robustge.inputs.foreign import as_real, checked_csr, column_numbers, is_a, is_frame, is_numeric
 from robustge.inputs.ids import id_array, numbered
 
@@ -67,13 +66,11 @@ def _from_matrix(matrix: Any, ids: Array | None = None) -> Graph:
     if matrix.format in ("csr", "csc"):
         matrix = checked_csr(matrix)
         matrix.data = as_floats(as_real(matrix.data, "W"))
-        if kernels.is_merged(matrix):
-            return Graph(None, matrix, ids)
-        entries = matrix.tocoo(copy=False)
+        W, notes = merge_matrix(matrix, ids)
     else:
         entries = sp.coo_array(matrix)  # Checks the indices, which the kernel trusts.
-    weights = as_real(entries.data, "W")
-    W, notes = merge_edges(entries.row, entries.col, weights, matrix.shape[0], ids, is_matrix=True)
+        weights = as_real(entries.data, "W")
+        W, notes = merge_edges(entries.row, entries.col, weights, matrix.shape[0], ids, is_matrix=True)
     return Graph(None, W, ids, notes=tuple(notes))
 
 
