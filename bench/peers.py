@@ -70,3 +70,33 @@ def torch_value_and_gradient(objective, F, *arguments):
     J = objective(F, *arguments)
     J.backward()
     return J.item(), F.grad.numpy()
+
+
+def torch_step(X, W, batch_size, gamma=1.0):
+    """A call that takes one Adam step of eq. (1) with a 128-32 MLP. Whole graphs get a ready-made W*."""
+    order = np.random.default_rng(0).permutation(len(X))
+    if isinstance(W, np.ndarray):
+        objective, graph = torch_dense, (torch.tensor(W), torch.tensor(W[order][:, order]))
+    else:
+        objective, graph = torch_edges, (torch_edge_lists(W, W[order][:, order]),)
+    X = torch.tensor(X)
+    f = torch.nn.Sequential(torch.nn.Linear(X.shape[1], 128), torch.nn.ReLU(), torch.nn.Linear(128, 32))
+    adam = torch.optim.Adam(f.parameters(), 0.01, weight_decay=1e-4, fused=True)
+
+    def batch_loss():
+        """As in robustge: the edges' ends, a pool of as many vertices, and four pool pairs per edge."""
+        drawn = torch.randint(len(graph[0][0][0]), (batch_size,))
+        i, j, w = (part[drawn] for part in graph[0][0])
+        left, right, pool = f(
+            X.index_select(0, torch.cat([i, j, torch.randint(len(X), (batch_size,))]))
+        ).chunk(3)
+        a, b = (pool.index_select(0, rows) for rows in torch.randint(batch_size, (2, 4 * batch_size)))
+        observed, shuffled = w * (left * right).sum(1), w.repeat(4) * (a * b).sum(1)
+        return -torch_h(observed, gamma).mean() - torch_h(-shuffled, gamma).mean()
+
+    def step():
+        adam.zero_grad()
+        (objective(f(X), *graph, gamma) if batch_size == "full" else batch_loss()).backward()
+        adam.step()
+
+    return step

@@ -64,16 +64,39 @@ void multiply_columns(Strided<const T> A, Strided<const T> B, Strided<T> C, bool
   }
 }
 
+// c (+)= a · B for one row, where packing B would cost more than the product. The sums are the same.
+template <int Packets, class T>
+ROBUSTGE_INLINE Index multiply_row(Strided<const T> a, Strided<const T> B, T* c, bool add, Index j) {
+  for (; j + Packets * kLanes<T> <= B.cols; j += Packets * kLanes<T>) {
+    Packet<T> sums[Packets]{};
+    for (Index k = 0; k < a.cols; ++k) {
+      const auto factor = simd::pset1<Packet<T>>(a.data[k * a.col_stride]);
+      for (int p = 0; p < Packets; ++p)
+        sums[p] = simd::pmadd(factor, simd::ploadu<Packet<T>>(B.row(k) + j + p * kLanes<T>), sums[p]);
+    }
+    for (int p = 0; p < Packets; ++p) {
+      T* to = c + j + p * kLanes<T>;
+      simd::pstoreu(to, add ? simd::padd(sums[p], simd::ploadu<Packet<T>>(to)) : sums[p]);
+    }
+  }
+  return j;
+}
+
 // C (+)= A · B on one thread. C's rows are contiguous, and A has at least one column.
 template <class T>
 void multiply(Strided<const T> A, Strided<const T> B, Strided<T> C, bool add) {
-  for (Index k = 0; k < A.cols; k += kPanelDepth)
-    for (Index j = 0; j < B.cols; j += 2 * kLanes<T>) {
-      const Index depth = std::min(kPanelDepth, A.cols - k), width = std::min(2 * kLanes<T>, B.cols - j);
+  for (Index k = 0; k < A.cols; k += kPanelDepth) {
+    const Index depth = std::min(kPanelDepth, A.cols - k);
+    const auto a = A.block(0, k, A.rows, depth), b = B.row_block(k, depth);
+    Index j = 0;
+    if (A.rows == 1 && B.col_stride == 1)
+      j = multiply_row<4>(a, b, C.data, add || k, multiply_row<8>(a, b, C.data, add || k, 0));
+    for (; j < B.cols; j += 2 * kLanes<T>) {
+      const Index width = std::min(2 * kLanes<T>, B.cols - j);
       const auto columns = width > kLanes<T> ? multiply_columns<2, T> : multiply_columns<1, T>;
-      columns(A.block(0, k, A.rows, depth), B.block(k, j, depth, width), C.block(0, j, C.rows, width),
-              add || k);
+      columns(a, b.block(0, j, depth, width), C.block(0, j, C.rows, width), add || k);
     }
+  }
 }
 
 // What a layer does to a product's rows while they are still in cache.

@@ -99,6 +99,13 @@ def test_false_edges_are_counted_and_named(planted, kind, least_auc, rate):
     assert roc_auc_score(~false[W.nonzero()], fitted.edge_trust_[W.nonzero()]) > least_auc
 
 
+@pytest.mark.parametrize("n_clusters", [2, 3])
+def test_few_communities_still_get_a_verdict(n_clusters):
+    X, W, _ = datasets.planted_partition(600, n_clusters=n_clusters, n_features=4, noise=0.3)
+    dirty = datasets.add_false_edges(W, 0.5, random_state=5)[0]
+    assert robustge.fit(X, dirty, max_steps=0).contamination_ == pytest.approx(1 / 3, abs=0.07)
+
+
 def test_weights_are_evidence_too(planted):
     dirty, false = datasets.add_false_edges(planted.W, 1, random_state=5)
     fitted = robustge.fit(planted.X, dirty + 9 * false, max_steps=0)

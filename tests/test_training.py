@@ -1,5 +1,3 @@
-from dataclasses import fields
-
 import numpy as np
 import pytest
 import scipy.sparse as sp
@@ -9,7 +7,6 @@ from robustge import datasets, kernels, reference
 from robustge.adam import adam_step
 from robustge.edges import Edges
 from robustge.encoder import Encoder
-from robustge.options import Options
 from robustge.problem import set_up
 
 PAPER = {"features": "raw", "weight_model": "linear", "trust": False, "hops": 0}
@@ -26,8 +23,7 @@ def dense_graph(n=120):
 
 
 def problem_for(W, trust=None, /, **options):
-    estimator, edges = robustge.RobustGE(**options), Edges.of(W)
-    options = Options(**{field.name: getattr(estimator, field.name) for field in fields(Options)})
+    options, edges = robustge.RobustGE(**options)._options(), Edges.of(W)
     trust = np.ones(len(edges), np.float32) if trust is None else trust(len(edges)).astype(np.float32)
     return set_up(edges, trust, options, np.random.default_rng(0))
 

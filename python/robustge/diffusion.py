@@ -16,7 +16,7 @@ HUB_DAMPING = 0.6
 def degrees(A: Sparse) -> Array:
     """Row sums of |A|: a negative entry is a tie that sets its ends apart."""
     magnitudes = with_values(A, np.abs(A.data)) if A.nnz and A.data.min() < 0 else A
-    return np.asarray(magnitudes @ np.ones(A.shape[0], np.float32))
+    return np.asarray(magnitudes.sum(axis=1))
 
 
 def smoothing_steps(A: Sparse, start: Array) -> Iterator[Array]:

@@ -43,6 +43,9 @@ class Agreement:
             by_fold[fold] = whitening.T @ linalg.gram(left, right) @ whitening
         return cls(whitening, by_fold, max(float(np.linalg.norm(shares)), 1e-6))
 
+    def strongest(self) -> float:
+        return float(self._eigen(None)[0][-1])
+
     def shared_directions(self, count: int, without: int | None = None) -> Array:
         """The map onto the `count` directions of most agreement, leaving out one fold's edges if asked."""
         correlations, axes = self._eigen(without)

@@ -11,6 +11,7 @@ from robustge.encoder import Encoder
 MAX_COMPONENTS = 256
 LEARNED_SHARE, OWN_SHARE = 0.5, 0.4
 """The lengths of smoothed f(x) and of the vertex's own features, beside its smoothed features' 1."""
+DOMINANT_SHARE = 0.02
 BLOCK_ROWS = 1 << 14
 
 
@@ -52,7 +53,10 @@ def fit_axes(parts: list[Array], n_components: int | None) -> Array:
     """The principal axes of the weighted parts, side by side. Axes beyond their width are zero."""
     shares = np.repeat([LEARNED_SHARE, 1, OWN_SHARE], [part.shape[1] for part in parts])
     moments = linalg.gram(np.concatenate([linalg.spread_rows(part) for part in parts], 1))
-    vectors = np.linalg.eigh(moments * shares * shares[:, None])[1][:, ::-1]
+    variances, vectors = np.linalg.eigh((moments * shares * shares[:, None]).astype(np.float32))
+    # Left alone, one or two dominant axes would decide every distance.
+    dominance = variances / max(DOMINANT_SHARE * variances.sum(), 1e-30)
+    vectors = (vectors * (1 + dominance**2) ** -0.1)[:, ::-1]
     axes = np.zeros((len(shares), n_components or min(MAX_COMPONENTS, len(shares))), np.float32)
     axes[:, : len(shares)] = shares[:, None] * vectors[:, : axes.shape[1]]
     return axes

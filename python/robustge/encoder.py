@@ -32,6 +32,11 @@ class Encoder:
     def layers(self) -> list[tuple[Array, Array]]:
         return self._split(self.parameters)
 
+    def temper(self, X: Matrix) -> None:
+        """Shrink the last layer until f(X) is about a unit long at most, as longer ones saturate a loss."""
+        length = np.sqrt(np.square(self(X), dtype=np.float64).sum(axis=1).mean())
+        self.layers[-1][0][:] /= max(length, 1)
+
     def __call__(self, X: Matrix) -> Array:
         """f(X), in blocks so that the hidden layers never exist for all rows at once."""
         if X.shape[0] <= BLOCK_ROWS:

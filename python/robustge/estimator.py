@@ -13,12 +13,10 @@ from robustge import checks, memory, native, saving
 from robustge.archive import FilePath
 from robustge.arrays import Array, Matrix, Sparse
 from robustge.checkpoint import Checkpoint
-from robustge.edges import Edges
 from robustge.fitting import fit_model
 from robustge.graph import Graph
 from robustge.inputs import as_features, as_graph
 from robustge.matching import columns_as_fitted, vertices_as_fitted
-from robustge.model import Model
 from robustge.options import Options, check_path
 from robustge.progress import Progress
 
@@ -106,7 +104,7 @@ class RobustGE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
 
     def fit(self, X: Any, y: Any = None, *, graph: Any = None) -> Self:
         """Fit to the features X, which may be None, and the graph. Labels `y` are never read."""
-        options = Options(**{field.name: getattr(self, field.name) for field in fields(Options)})
+        options = self._options()
         native.check_n_jobs(self.n_jobs)
         check_path("checkpoint", self.checkpoint)
         checkpoint = Checkpoint(self.checkpoint, _seed(self.random_state))
@@ -172,10 +170,13 @@ class RobustGE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
             parameters["random_state"] = fitted.model.seed
         saving.save(path, parameters, fitted)
 
+    def _options(self) -> Options:
+        return Options(**{field.name: getattr(self, field.name) for field in fields(Options)})
+
     def _adopt(self, fitted: saving.Fitted) -> Self:
         model, self._fitted = fitted.model, fitted
         self.embedding_, self.ids_ = model.embedding, fitted.ids
-        self.edge_trust_, self.contamination_ = Edges.of(model.W).matrix(model.trust), model.contamination
+        self.edge_trust_, self.contamination_ = model.trust, model.contamination
         steps, train_loss, held_out_loss = model.history.T
         self.history_ = {"step": steps.astype(int), "train_loss": train_loss, "held_out_loss": held_out_loss}
         self.hops_, self._n_features_out = model.embedder.hops, model.embedding.shape[1]

@@ -3,8 +3,7 @@
 import numpy as np
 
 from robustge import diffusion, kernels, linalg
-from robustge.arrays import Array
-from robustge.edges import Edges
+from robustge.arrays import Array, Sparse
 
 COLUMNS = 8
 FEATURES, AGREED_FEATURES, EIGENVECTORS, SMOOTHED, SHARED_NEIGHBOURS, *DEGREES, WEIGHT = range(COLUMNS)
@@ -18,26 +17,34 @@ MAX_NEIGHBOUR_DEGREE = 256
 class Evidence:
     """Call it on pairs for their columns before WEIGHT.
 
-    `ties` is 0 for edges that it may not see. Z is the reduced features, or None, and `directions` their map
+    A, which it takes over, holds the ties, with 0 for edges that it may not see. Z is the reduced features, or None, and `directions` their map
     onto the directions that those ties bear out.
     """
 
     def __init__(
-        self, edges: Edges, ties: Array, Z: Array | None, directions: Array | None, rng: np.random.Generator
+        self,
+        A: Sparse,
+        Z: Array | None,
+        directions: Array | None,
+        eigenvectors: bool,
+        rng: np.random.Generator,
     ) -> None:
-        A = edges.matrix(ties).copy()
+        crowded = A.nnz > MAX_NEIGHBOUR_DEGREE * A.shape[0]
         A.eliminate_zeros()
-        start = diffusion.leading_vectors(A, VECTORS, 5 if Z is None else 3, rng)
-        self._spaces = {EIGENVECTORS: start}
-        if Z is not None and directions is not None:
+        if Z is None or directions is None:
+            start = diffusion.leading_vectors(A, VECTORS, 5, rng)
+            self._spaces = {EIGENVECTORS: start}
+        else:
             start = kernels.unit_rows(kernels.product(Z, directions))
-            self._spaces |= {FEATURES: Z, AGREED_FEATURES: start}
+            self._spaces = {FEATURES: Z, AGREED_FEATURES: start}
+            if eigenvectors:
+                self._spaces[EIGENVECTORS] = diffusion.leading_vectors(A, VECTORS, 3, rng)
         smooth = kernels.unit_rows(diffusion.smoothed(A, start, HOPS))
         self._spaces[SMOOTHED] = kernels.unit_rows(smooth, linalg.spread_rows(smooth).mean(axis=0))
         degrees = diffusion.degrees(A)
         self._log_degrees = np.log(degrees + np.float32(0.5))
         A.data *= ((degrees + 1) ** -0.5).take(A.indices)
-        self._damped = A if edges.W.nnz <= MAX_NEIGHBOUR_DEGREE * edges.n else None
+        self._damped = None if crowded else A
 
     def __call__(self, i: Array, j: Array) -> Array:
         columns = np.zeros((WEIGHT, len(i)), np.float32)

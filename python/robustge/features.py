@@ -8,7 +8,7 @@ import scipy.sparse as sp
 from robustge import diffusion, kernels, linalg
 from robustge.arrays import Array, Matrix, Sparse
 
-RANK = 256
+RANK = 384
 BAG_DENSITY = 0.3
 """With fewer non-zero entries than this, X is treated as a bag of words, however it is stored."""
 MAX_WORDS = 1 << 16
@@ -56,6 +56,10 @@ def single(X: Matrix) -> Matrix:
     if isinstance(X, np.ndarray):
         return np.ascontiguousarray(X, np.float32)
     return X.astype(np.float32, copy=False)
+
+
+def structure_width(n: int) -> int:
+    return STRUCTURE_VECTORS
 
 
 def structural_features(A: Sparse, rng: np.random.Generator) -> Array:

@@ -16,11 +16,8 @@ from robustge.options import Options
 from robustge.problem import set_up
 from robustge.progress import Progress
 from robustge.reach import choose_hops
-from robustge.training import State, step_limit, train
+from robustge.training import State, layer_widths, step_limit, train
 from robustge.trust import judge, no_verdict
-
-LEARNED_WIDTH, HIDDEN_WIDTH = 32, 128
-FEW_INPUTS = 16
 
 
 def fit_model(
@@ -47,8 +44,10 @@ def fit_model(
     assert inputs is not None
 
     rng = Stage.SET_UP.rng(seed)
-    problem, widths = set_up(edges, verdict.trust, options, rng), _widths(inputs.shape[1], options)
-    state = checkpoint.state = checkpoint.state or State.start(Encoder.random(widths, rng), problem)
+    problem, widths = set_up(edges, verdict.trust, options, rng), layer_widths(inputs.shape[1], options)
+    encoder = Encoder.random(widths, rng)
+    encoder.temper(inputs[:: edges.n // 1024 + 1])
+    state = checkpoint.state = checkpoint.state or State.start(encoder, problem)
 
     def after_step() -> None:
         progress.stage("training", state.step, step_limit(options))
@@ -81,21 +80,12 @@ def fit_model(
         embedder=embedder,
         link_ratio=verdict.link_ratio,
         reduced=reduced,
-        W=W.copy(),
-        trust=verdict.trust,
+        weights=edges.weights,
+        trust=edges.matrix(verdict.trust).copy(),
         contamination=verdict.contamination,
         embedding=embedding,
         history=state.history,
     )
-
-
-def _widths(inputs: int, options: Options) -> tuple[int, ...]:
-    hidden = options.hidden
-    if hidden is None:
-        # On many reduced features, a hidden layer only helps f to memorise edges.
-        hidden = (HIDDEN_WIDTH,) if options.raw or inputs < FEW_INPUTS else ()
-    outputs = options.n_components or LEARNED_WIDTH if options.raw else LEARNED_WIDTH
-    return tuple(map(int, (inputs, *np.atleast_1d(hidden), outputs)))
 
 
 def _refine(

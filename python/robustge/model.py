@@ -11,7 +11,7 @@ from robustge.arrays import Array, Matrix, Sparse
 from robustge.directions import Agreement, draw_folds
 from robustge.edges import Edges
 from robustge.embedder import Embedder
-from robustge.evidence import FEATURE_DIRECTIONS, Evidence
+from robustge.evidence import EIGENVECTORS, FEATURE_DIRECTIONS, Evidence
 from robustge.features import BagReducer, TableReducer, single
 from robustge.ratio import Ratio
 from robustge.trust import judge, no_verdict
@@ -29,7 +29,10 @@ class Stage(IntEnum):
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """`reduced` holds the fitted vertices' reduced features; if `from_structure`, the graph supplied them."""
+    """`reduced` holds the fitted vertices' reduced features; if `from_structure`, the graph supplied them.
+
+    `weights` follows the upper triangle of `trust`, row by row.
+    """
 
     seed: int
     judges_edges: bool
@@ -40,8 +43,8 @@ class Model:
     embedder: Embedder
     link_ratio: Ratio | None
     reduced: Array | None
-    W: Sparse
-    trust: Array
+    weights: Array
+    trust: Sparse
     contamination: float
     embedding: Array
     history: Array
@@ -71,13 +74,14 @@ class Model:
 
     @cached_property
     def _evidence(self) -> Evidence:
-        edges, rng = Edges.of(self.W), Stage.LINKS.rng(self.seed)
-        ties = typical_ties(edges.weights) * self.trust
+        edges, rng = Edges.of(self.trust), Stage.LINKS.rng(self.seed)
+        ties = typical_ties(self.weights) * edges.weights
         Z, directions = None if self.from_structure else self.reduced, None
         if Z is not None:
             agreement = Agreement.measure(Z, edges, ties, draw_folds(len(edges), rng), rng)
             directions = agreement.shared_directions(FEATURE_DIRECTIONS)
-        return Evidence(edges, ties, Z, directions, rng)
+        eigenvectors = self.link_ratio is not None and bool(self.link_ratio.scale[EIGENVECTORS])
+        return Evidence(edges.matrix(ties).copy(), Z, directions, eigenvectors, rng)
 
 
 def tie_strengths(edges: Edges, ties: LearnedTies | None) -> Array:

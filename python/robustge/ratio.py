@@ -3,6 +3,7 @@
 If a share ε of the edges fall at random, the ratio is ε + exp(g), where exp(g) is the genuine edges' part.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,6 +17,8 @@ LINEAR_PENALTY, QUADRATIC_PENALTY = 1.0, 200.0
 MAX_NEWTON_STEPS = 25
 LOW_SHARE = 0.3
 """Genuine edges are taken to be absent among this share of unlinked pairs, the least likely ones."""
+MAX_FALSE_SHARE, MIN_SEPARATION = 0.9, 0.85
+FLAT_RISE, FLAT_SEPARATION = 0.15, 0.65
 BLOCK_ROWS = 1 << 15
 
 
@@ -93,10 +96,26 @@ def _newton(terms: Array, edges: int, false_share: Array, penalty: Array, theta:
     return theta
 
 
-def false_counts(linked: Array, unlinked: Array) -> Array:
+def false_counts(linked: Array, unlinked: Array, low_share: float = LOW_SHARE) -> Array:
     """How many false edges each edge stands for, by its score. The mean is ε."""
-    threshold = np.quantile(unlinked, LOW_SHARE)
+    threshold = np.quantile(unlinked, low_share)
     return np.asarray((linked <= threshold) / np.mean(unlinked <= threshold))
+
+
+def separation(linked: Array, unlinked: Array, share: float) -> float:
+    """The AUC of the genuine edges alone against unlinked pairs, less about two standard errors."""
+    return 0.5 + (auc(linked, unlinked) - 0.5 - 0.5 / math.sqrt(len(linked))) / max(1 - share, 1e-3)
+
+
+def is_identified(linked: Array, unlinked: Array, share: float) -> bool:
+    """Whether the edges fall clearly into a random part and a genuine one."""
+    standard_error = share * math.sqrt((1 / LOW_SHARE - 1) * (1 / len(linked) + 1 / len(unlinked)))
+    if share > min(MAX_FALSE_SHARE, 1 - 4 * standard_error):
+        return False
+    # With two or three communities many unlinked pairs look genuine, but the ratio is flat below them.
+    rise = false_counts(linked, unlinked, 0.45).mean() - false_counts(linked, unlinked, 0.2).mean()
+    needed = FLAT_SEPARATION if rise < FLAT_RISE * (1 - share) else MIN_SEPARATION
+    return separation(linked, unlinked, share) > needed
 
 
 def auc(linked: Array, unlinked: Array, weights: Array | None = None) -> float:

@@ -13,12 +13,14 @@ from robustge.ratio import auc
 
 MAX_HOPS, BLIND_HOPS = 10, 2
 RANDOM_PAIRS = 8192
+SAFE_AUC = 0.7
+"""Where edges are less predictable than this, smoothing blurs more than it sharpens unless shown not to."""
 
 
 def choose_hops(
     F: Array | None, edges: Edges, ties: Array, held_edges: Array, rng: np.random.Generator
 ) -> int:
-    """The most hops after which F predicts the held-out edges as well as ever; 0 if hops don't help.
+    """The most hops after which F predicts the held-out edges as well as ever.
 
     Without F, the visible edges' own structural features stand in.
     """
@@ -36,7 +38,7 @@ def choose_hops(
 
     scores = np.array([score(F)] + [score(next(steps)) for _ in range(MAX_HOPS)])
     noise = math.sqrt(1 / 12 / len(held_edges))  # The AUC's standard error at chance.
-    if scores.max() < scores[0] + noise:
+    if scores.max() < max(SAFE_AUC, 0.5 + 4 * noise) and scores.max() < scores[0] + 2 * noise:
         return 0
     return int(np.flatnonzero(scores >= scores.max() - noise)[-1])
 

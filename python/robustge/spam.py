@@ -11,7 +11,7 @@ from robustge.directions import Agreement, draw_folds
 from robustge.edges import Edges
 from robustge.evidence import FEATURE_DIRECTIONS, VECTORS
 
-MIN_DEGREE, MIN_DEGREE_RATIO = 10, 2
+MIN_DEGREE, MIN_DEGREE_RATIO = 10, 3
 MAX_SELECTIVITY = 0.1
 """A spammer's neighbours stand out from a uniform sample by under this share of what is typical."""
 

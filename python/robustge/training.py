@@ -9,14 +9,15 @@ import numpy as np
 
 from robustge import kernels
 from robustge.adam import adam_step
-from robustge.arrays import Array, Matrix
+from robustge.arrays import Array, Matrix, Sparse
 from robustge.batches import Batch
 from robustge.encoder import Encoder
 from robustge.options import Options
 from robustge.pairs import is_dense
 from robustge.problem import Problem
 
-BATCH_SIZE = 1024
+HIDDEN_WIDTH, OUTPUT_WIDTH, FEW_INPUTS = 128, 32, 16
+BATCH_SIZE, ROWS_PER_EDGE = 1024, 3
 FULL_BATCH_EDGES = 1 << 15
 STEPS, RAW_STEPS = 150, 2000
 CHECK_EVERY, PATIENCE = 10, 100
@@ -49,10 +50,28 @@ class State:
         return int(steps[-1] if np.isnan(held_out[-1]) else steps[held_out.argmin()])
 
 
+def layer_widths(inputs: int, options: Options) -> tuple[int, ...]:
+    hidden = options.hidden
+    if hidden is None:
+        # On many reduced features, a hidden layer only helps f to memorise edges.
+        hidden = (HIDDEN_WIDTH,) if options.raw or inputs < FEW_INPUTS else ()
+    outputs = (options.raw and options.n_components) or OUTPUT_WIDTH
+    return tuple(map(int, (inputs, *np.atleast_1d(hidden), outputs)))
+
+
+def batch_size(W: Sparse, options: Options) -> int | None:
+    """Edges per step, or None for the whole graph."""
+    if options.batch_size != "auto":
+        return None if options.batch_size == "full" else int(options.batch_size)
+    is_small = W.shape[0] <= ROWS_PER_EDGE * BATCH_SIZE and W.nnz <= 2 * FULL_BATCH_EDGES
+    return None if is_small or is_dense(W) else BATCH_SIZE
+
+
 def step_limit(options: Options) -> int:
     return options.max_steps if options.max_steps is not None else RAW_STEPS if options.raw else STEPS
 
 
+@np.errstate(over="ignore", invalid="ignore")  # A diverging fit raises instead.
 def train(
     X: Matrix,
     widths: tuple[int, ...],
@@ -64,7 +83,8 @@ def train(
 ) -> None:
     """Advance `state` to the end. Each step seeds its own draws, so a resumed fit repeats them."""
     encoder, limit = Encoder(widths, state.parameters), step_limit(options)
-    draw = _batch_source(problem, options)
+    size = batch_size(problem.sample.edges.W, options)
+    draw = problem.sample.whole if size is None else partial(problem.sample.drawn, size)
     held_out = problem.sample.held_out(np.random.default_rng([seed, 0, 1]))
     held_inputs = None if held_out is None else _inputs(X, held_out)
     while not len(state.history) or (state.history[-1, 0] < limit and not _has_stalled(state)):
@@ -99,15 +119,6 @@ def _record(state: State, loss: float, held_loss: float) -> None:
 
 def _has_stalled(state: State) -> bool:
     return bool(state.history[-1, 0] - state.best_step() >= PATIENCE)
-
-
-def _batch_source(problem: Problem, options: Options) -> Callable[[np.random.Generator], Batch]:
-    edges, size = problem.sample.edges, options.batch_size
-    if size == "auto":
-        # A batch runs the encoder on three vertices per edge.
-        is_small = edges.n <= 3 * BATCH_SIZE and len(edges) <= FULL_BATCH_EDGES
-        size = "full" if is_small or is_dense(edges.W) else BATCH_SIZE
-    return problem.sample.whole if size == "full" else partial(problem.sample.drawn, size)
 
 
 def _inputs(X: Matrix, batch: Batch) -> Matrix:

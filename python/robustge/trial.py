@@ -1,6 +1,5 @@
 """Evidence on every edge, and on unlinked pairs for comparison, that has not seen the pair itself."""
 
-import math
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -11,22 +10,24 @@ from robustge.arrays import Array
 from robustge.directions import FOLDS, Agreement, draw_folds
 from robustge.edges import Edges
 from robustge.evidence import COLUMNS, FEATURE_DIRECTIONS, WEIGHT, Evidence
-from robustge.ratio import Ratio, auc, false_counts, fit_ratio
+from robustge.ratio import Ratio, false_counts, fit_ratio, is_identified, separation
 from robustge.weights import choose_knots, knot_positions, typical_ties
 
 MIN_PAIRS, MAX_PAIRS = 5_000, 25_000
 """Bounds on the unlinked pairs, and a cap on the edges, that the ratio is fitted on."""
 BAND_PRIOR = 200
 """A band of weights is pulled towards the overall false share as if by this many edges."""
+LARGE, TELLING = 50_000, 0.1
+"""With more vertices than this and such a correlation of features, eigenvectors aren't worth their time."""
 
 
 class Estimate(NamedTuple):
-    """`separation` is the AUC of the genuine edges alone against unlinked pairs."""
+    """The false share, overall and in each band of weights, and the ratio that it was read from."""
 
     ratio: Ratio
     share: float
     band_shares: Array
-    separation: float
+    is_identified: bool
 
 
 class Trial:
@@ -37,6 +38,7 @@ class Trial:
         self._sample = eligible[linalg.sample_rows(len(eligible), rng, MAX_PAIRS)]
         self._i, self._j = edges.non_edges(min(max(len(edges), MIN_PAIRS), MAX_PAIRS), rng)
         self._folds, self._unlinked_folds = draw_folds(len(edges), rng), draw_folds(len(self._i), rng)
+        self._eigenvectors: bool | None = None
         self.linked = np.zeros((len(edges), COLUMNS), np.float32)
         self._unlinked = np.zeros((len(self._i), COLUMNS), np.float32)
         self.linked[:, WEIGHT] = np.log(typical_ties(edges.weights) + np.float32(1e-3))
@@ -51,14 +53,19 @@ class Trial:
         """Work out all evidence afresh from edges of these strengths."""
         edges, Z, rng = self._edges, self._Z, self._rng
         agreement = None if Z is None else Agreement.measure(Z, edges, ties, self._folds, rng)
+        if self._eigenvectors is None:
+            self._eigenvectors = agreement is None or edges.n <= LARGE or agreement.strongest() < TELLING
+        whole, entry_folds = edges.matrix(ties), self._folds.take(edges.of_entry)
         for fold in range(FOLDS):
             report(fold, FOLDS)
             held, others = np.flatnonzero(self._folds == fold), np.flatnonzero(self._unlinked_folds == fold)
             directions = agreement and agreement.shared_directions(FEATURE_DIRECTIONS, fold)
-            evidence = Evidence(edges, np.where(self._folds == fold, 0, ties), Z, directions, rng)
+            A = whole.copy()
+            A.data *= entry_folds != fold
+            evidence = Evidence(A, Z, directions, self._eigenvectors, rng)
             self.linked[held, :WEIGHT] = evidence(*edges.ends(held))
             self._unlinked[others, :WEIGHT] = evidence(self._i[others], self._j[others])
-            del evidence
+            del A, evidence
 
     def fit(self, columns: list[int], band_shares: Array, start: Ratio | None = None) -> Ratio:
         """The genuine edges' ratio, given the false share in each band of weights."""
@@ -76,14 +83,8 @@ class Trial:
         totals, sizes = (np.bincount(band, weights, len(bands)) for weights in (counts, None))
         band_shares = (totals + BAND_PRIOR * share) / (sizes + BAND_PRIOR)
         return Estimate(
-            ratio, share, band_shares.clip(1 / len(self.bands), 1), _separation(linked, unlinked, share)
+            ratio, share, band_shares.clip(1 / len(self.bands), 1), is_identified(linked, unlinked, share)
         )
 
     def separation(self, column: int, share: float) -> float:
-        return _separation(self.linked[self._sample, column], self._unlinked[:, column], share)
-
-
-def _separation(linked: Array, unlinked: Array, share: float) -> float:
-    above_chance = auc(linked, unlinked) - 0.5
-    margin = 0.5 / math.sqrt(len(linked))  # Near two standard errors.
-    return 0.5 + (above_chance - margin) / max(1 - share, 1e-3)
+        return separation(self.linked[self._sample, column], self._unlinked[:, column], share)

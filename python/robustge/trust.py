@@ -17,7 +17,6 @@ from robustge.trial import Trial
 from robustge.weights import typical_ties
 
 MIN_EDGES = 50
-MAX_FALSE_SHARE, MIN_SEPARATION = 0.9, 0.85
 MAX_DEGREE_GAP, MIN_FEATURE_SEPARATION = 0.15, 0.7
 SECOND_ROUND_SHARE = 0.05
 
@@ -67,7 +66,7 @@ def judge(
             if trial.separation(AGREED_FEATURES, stricter.share) < MIN_FEATURE_SEPARATION:
                 return no_verdict(edges, first.ratio, looks_random=True)
             columns, found = similarities, stricter
-    if found.share > MAX_FALSE_SHARE or found.separation < MIN_SEPARATION:
+    if not found.is_identified:
         return no_verdict(edges, first.ratio)
 
     false_density = spam_rate * np.float32(len(edges) / ordinary)
