@@ -53,16 +53,20 @@ def matrix(m):
 def large_csv(folder):
     edge_table(10**7).write_csv(path := folder / "edges.csv")
     peers = {"Polars": partial(pl.read_csv, path), "PyArrow": partial(arrow_csv.read_csv, path)}
+    show("CSV, 10,000,000 rows", partial(read_graph, path), peers, repeat=4)
 
-    def by_hand():
+
+def by_hand(folder):
+    edge_table(10**7).write_csv(path := folder / "edges.csv")
+
+    def read():
         frame = pl.read_csv(path)
         ids = pl.Enum(pl.concat([frame["source"], frame["target"]]).unique())
         ends = frame.select(pl.col("source", "target").cast(ids).to_physical()).to_numpy().T
         W = sp.csr_array((frame["weight"].to_numpy(), ends), shape=(len(ids.categories),) * 2)
         return W.maximum(W.T)
 
-    show("CSV, 10,000,000 rows", partial(read_graph, path), peers, repeat=2)
-    show("  the same graph by Polars and SciPy", by_hand, repeat=2)
+    show("  the same graph by Polars and SciPy", read, repeat=2)
 
 
 def formats(folder):
@@ -116,7 +120,7 @@ def objects(folder):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (large_csv, formats, objects)}
+    parts = {part.__name__: part for part in (large_csv, by_hand, formats, objects)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; by default all")
     for name in parser.parse_args().parts or parts:

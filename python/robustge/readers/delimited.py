@@ -16,6 +16,7 @@ from robustge.readers.headers import MAX_TITLE_ROWS
 from robustge.readers.table import Table, trimmed
 
 _SAMPLE_BYTES, _SAMPLE_LINES = 2**18, 200
+_BLOCK_BYTES = 2**18
 # "#python" may be an id and "#" a column's name. Among the data, "%20" may be an id too.
 _COMMENT = r"[ \t]*(?:```|[#%](?:[ #%=*-]|\r?$))"
 _NO_CELLS = re.compile(rf'{_COMMENT}|%(?![,;|])|\s*$|"?sep=."?$')
@@ -78,7 +79,11 @@ def _without_edge_dicts(data: Buffer) -> bytes:
 
 
 def _holds_any(data: Buffer, characters: bytes) -> bool:
-    return any(data.find(bytes([character])) >= 0 for character in characters)
+    """By blocks, which stay in cache from one character to the next."""
+    starts = range(0, len(data), _BLOCK_BYTES)
+    return any(
+        data.find(bytes([c]), start, start + _BLOCK_BYTES) >= 0 for start in starts for c in characters
+    )
 
 
 def _split(lines: list[str], separator: str) -> list[list[str]]:

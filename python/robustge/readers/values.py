@@ -45,9 +45,7 @@ def numbers(table: Table, names: list[str], advice: str = "") -> Array:
         for cells, parsed in zip(frame, values, strict=True)
         if cells.dtype == pl.String and (parsed.has_nulls() or _may_group_by_points(table, cells))
     )
-    matrix = values.to_numpy(
-        order="c" if len(names) > 1 else "fortran"
-    )  # The same for one column, but faster.
+    matrix = values.to_numpy(order="c")
     if not (is_finite := np.isfinite(matrix)).all():
         row, k = map(int, np.argwhere(~is_finite)[0])
         what = (
