@@ -143,7 +143,7 @@ def ablation(arguments):
     for name in ABLATIONS:
         row(
             name,
-            *(np.mean([ours(g, rate, arguments.seeds, name)[:2] for g in MAIN], axis=0) for rate in (0, 1)),
+            *(np.mean([ours(g, rate, 1, name)[:2] for g in MAIN], axis=0) for rate in (0, 1)),
         )
 
 

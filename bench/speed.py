@@ -1,9 +1,10 @@
-"""Whole fits and the other interfaces, beside their peers, as Markdown tables. Usage: speed.py [SECTION ...]"""
+"""Whole fits and the other interfaces, beside their peers. Usage: speed.py [SECTION ...]"""
 
 import argparse
 import tempfile
 import time
 import timeit
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -41,11 +42,11 @@ def fits(with_gnn=False):
         X, clean, _ = yardstick.load(name)
         for rate in (0,) if with_gnn else (0, 1):
             data = X, yardstick.contaminate(clean, rate), name
-            ours = seconds(lambda data=data: robustge.fit(*data[:2]))
-            control = seconds(lambda data=data: yardstick.smoothing_control(*data))
+            ours = seconds(partial(robustge.fit, *data[:2]))
+            control = seconds(partial(yardstick.smoothing_control, *data))
             cells = [name + ", 1:1" * rate, shown(ours), shown(control), f"{ours / control:.1f}"]
             if with_gnn:
-                gnn = seconds(lambda data=data, run=yardstick.gnn("CCA-SSG"): run(*data), repeat=1)
+                gnn = seconds(partial(yardstick.gnn("CCA-SSG"), *data), repeat=1)
                 cells += [shown(gnn), f"{gnn / ours:.0f}"]
             row(*cells)
 

@@ -107,10 +107,9 @@ void bind_sparse(py::module_& module, const std::string& suffix) {
     const Edges<T, I> edges{csr(W), data(masses), data(places)};
     return to_python(run(threads, edge_pass<T, I>, parse_term(term), edges, input(F), output<T>(dF)));
   });
-  module.def(("sparse_product" + suffix).c_str(), [](CsrArrays<T, I> A, Array<T> B, Optional<T> start,
-                                                     py::object C, Optional<T> bias, bool relu, int threads) {
-    run(threads, sparse_product<T, I>, csr(A), input(B), data(start), output<T>(C),
-        Finish<T>{data(bias), relu, nullptr});
+  module.def(("sparse_product" + suffix).c_str(), [](CsrArrays<T, I> A, Array<T> B, py::object C,
+                                                     Optional<T> bias, bool relu, int threads) {
+    run(threads, sparse_product<T, I>, csr(A), input(B), output<T>(C), Finish<T>{data(bias), relu, nullptr});
   });
   module.def(("sparse_pair_dots" + suffix).c_str(),
              [](CsrArrays<T, I> A, Indices left, Indices right, Array<T> out, int threads) {

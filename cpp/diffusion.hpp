@@ -17,7 +17,7 @@ void diffuse(Csr<T, I> A, Strided<const T> B, Strided<const T> shares, const T* 
     const T moved = shares.row(i)[0], kept = shares.row(i)[1], restarted = start ? shares.row(i)[2] : 0;
     for (Index k = 0; k < B.cols; ++k) out[k] = moved * out[k] + kept * own[k] + restarted * first[k];
   };
-  sparse_product<T, I>(A, B, nullptr, C, blend, workers);
+  sparse_product<T, I>(A, B, C, blend, workers);
 }
 
 // Subtracts the centre, if any, from each row and scales it to length 1, in place. Zero rows stay zero.

@@ -10,20 +10,16 @@
 
 namespace robustge {
 
-// C = A · B + start, where a null start stands for zeros.
+// C = A · B.
 template <class T, class I, class RowFinish = Finish<T>>
-void sparse_product(Csr<T, I> A, Strided<const T> B, const T* start, Strided<T> C, RowFinish finish,
-                    Workers workers) {
+void sparse_product(Csr<T, I> A, Strided<const T> B, Strided<T> C, RowFinish finish, Workers workers) {
   constexpr Index kRun = 16;  // A run of wide rows stays in cache while its columns are swept.
   const RowChunks<T, I> chunks{A};
   const Index last = A.entries() - 1;
   workers.for_flops(8.0 * (A.entries() + A.rows) * B.cols).run(chunks.count(), [&](Index chunk, int) {
     with_width(B.cols, [&](auto width) {
       for (Index i = chunks.first_row(chunk), end_row = chunks.first_row(chunk + 1); i < end_row; ++i) {
-        if (start)
-          std::copy_n(start + i * width, Index(width), C.row(i));
-        else
-          std::fill_n(C.row(i), Index(width), T(0));
+        std::fill_n(C.row(i), Index(width), T(0));
         for (Index first = A.starts[i]; first < A.starts[i + 1]; first += kRun)
           add_rows(C.row(i), B.data, width, A.columns + first, A.values + first,
                    std::min<Index>(kRun, A.starts[i + 1] - first), [&](Index e) {

@@ -203,7 +203,7 @@ def test_a_bad_option_is_named(graph, options):
 def test_bad_data_names_the_cause(graph, model):
     X, W, _ = graph
     for arguments, cause in [
-        ((np.where(X == X[3, 4], np.nan, X), W), "NaN in row 3, column 4"),
+        ((np.where(X[3, 4] == X, np.nan, X), W), "NaN in row 3, column 4"),
         ((X, -W), "not negative"),
         ((X[:10], W), "10 rows"),
         ((X, W * 0), "no edges"),

@@ -197,11 +197,31 @@ def test_dense_product(shape, transposed, dtype):
 @pytest.mark.parametrize("K", [1, 13, 16, 32, 64, 203])
 def test_sparse_product(K, index, dtype):
     A, B = as_csr(weights(300, 0.1)[:200], dtype, index), embeddings(300, K, dtype)
-    bias, start = embeddings(1, K, dtype, seed=1)[0], embeddings(200, K, dtype, seed=2)
-    out = np.full_like(start, np.nan)
+    bias, out = embeddings(1, K, dtype, seed=1)[0], np.full((200, K), np.nan, dtype)
     assert_close(kernels.product(A, B), A @ B, TOLERANCE[dtype])
-    assert kernels.product(A, B, bias, relu=True, start=start, out=out) is out
-    assert_close(out, np.maximum(A @ B + start + bias, 0), TOLERANCE[dtype])
+    assert kernels.product(A, B, bias, relu=True, out=out) is out
+    assert_close(out, np.maximum(A @ B + bias, 0), TOLERANCE[dtype])
+
+
+@pytest.mark.parametrize("K", [5, 32, 64, 203])
+def test_one_row_alone_has_the_bits_that_it_has_among_many(K):
+    A, B = embeddings(20, 300, np.float32), embeddings(300, K, np.float32, seed=1)
+    np.testing.assert_array_equal(kernels.product(A[:1], B), kernels.product(A, B)[:1])
+
+
+@each_index
+@pytest.mark.parametrize("K", [1, 13, 32])
+def test_diffuse(K, index):
+    A, shares = as_csr(weights(300, 0.1), np.float32, index), embeddings(300, 3, np.float32)
+    B, start, out = (embeddings(300, K, np.float32, seed) for seed in range(3))
+    moved = shares[:, :1] * (A @ B) + shares[:, 1:2] * B
+    assert_close(kernels.diffuse(A, B, shares, out=out), moved, 1e-5)
+    assert_close(kernels.diffuse(A, B, shares, start, out=out), moved + shares[:, 2:] * start, 1e-5)
+
+
+def test_unit_rows_leaves_zero_rows_alone():
+    A = np.array([[4, 5, 1], [0, 0, 0], [1, 1, 1]], np.float32)
+    assert_close(kernels.unit_rows(A, np.ones(3, np.float32)), [[0.6, 0.8, 0], [0, 0, 0], [0, 0, 0]], 1e-6)
 
 
 @each_dtype

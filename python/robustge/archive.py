@@ -50,7 +50,7 @@ def read(path: FilePath, kind: str, version: int, classes: Iterable[type]) -> An
                 f"{path} is not a robustge {kind}, or is cut short or damaged ({error})."
             ) from None
     raise ValueError(
-        f"{path} has format {header['version']}, but this robustge reads up to format {version}. Upgrade robustge."
+        f"{path} has format {header['version']}, and this version reads up to {version}. Upgrade robustge."
     )
 
 

@@ -92,9 +92,12 @@ class Sample:
             assert self._pairs.masses is not None
             share = np.float32(pair_count(self.edges.n) / (size * self._total))
             return Listed(i, j, self._pairs.values[i, j], self._pairs.masses[i, j] * share)
-        # One edge from each of `size` equal slices of the mass: less noise, and a search in order.
-        marks = (np.arange(size) + rng.random(size)) * (self._total / size)
-        chosen = np.searchsorted(self._running_mass, marks, "right").clip(max=len(self.edges) - 1)
+        # One edge from each of `size` equal slices of the mass: less noise, and memory read in order.
+        marks = (np.arange(size) + rng.random(size)) / size
+        if (equals := self._equal_edges) is not None:
+            chosen = equals.take((marks * len(equals)).astype(np.int64), mode="clip")
+        else:
+            chosen = np.searchsorted(self._running_mass[:-1], marks * self._total, "right")
         return Listed(*self.edges.ends(chosen), self.values[chosen], np.full(size, 1 / size, np.float32))
 
     def _every_pair(self, n: int) -> PairSum:
@@ -111,6 +114,12 @@ class Sample:
         return masses
 
     @cached_property
+    def _equal_edges(self) -> Array | None:
+        """The edges that have any mass, if all have the same: they need no search."""
+        edges = np.flatnonzero(self._training_masses)
+        return edges if np.ptp(self._training_masses[edges]) == 0 else None
+
+    @cached_property
     def _running_mass(self) -> Array:
         return np.cumsum(self._training_masses, dtype=np.float64)
 
@@ -118,7 +127,7 @@ class Sample:
     def _total(self) -> float:
         held_zeros = len(self.held_pairs[0]) - len(self.held_edges)
         zeros = pair_count(self.edges.n) - len(self.edges) - held_zeros
-        return float(self._running_mass[-1] + self.zeros_count * zeros)
+        return float(self._training_masses.sum(dtype=np.float64) + self.zeros_count * zeros)
 
     @cached_property
     def _mask(self) -> Array:

@@ -8,7 +8,7 @@ from robustge import kernels, linalg
 from robustge.arrays import Array, Sparse
 from robustge.pairs import with_values
 
-RESTART = 0.12
+RESTART = 0.1
 HUB_DAMPING = 0.6
 """A vertex's own vector starts with the weight degree^-HUB_DAMPING, so that hubs don't swamp the rest."""
 
@@ -45,7 +45,9 @@ def smoothed(A: Sparse, start: Array, hops: int) -> Array:
 
 def rescaled_smoothing(A: Sparse, start: Array, hops: int) -> Array:
     """`smoothed`, with each row as long as it was."""
-    return kernels.unit_rows(smoothed(A, start, hops)) * np.linalg.norm(start, axis=1, keepdims=True)
+    directions = kernels.unit_rows(smoothed(A, start, hops))
+    directions *= np.linalg.norm(start, axis=1, keepdims=True)
+    return directions
 
 
 def leading_vectors(A: Sparse, count: int, rounds: int, rng: np.random.Generator) -> Array:

@@ -45,7 +45,7 @@ class Edges:
         """The edge that links each pair, or -1."""
         if not len(i):
             return np.arange(0)
-        return np.asarray(with_values(self.W, self.of_entry + 1)[i, j]) - 1
+        return np.asarray(with_values(self.W, self.of_entry + 1)[i, j] - 1)
 
     def matrix(self, values: Array) -> Sparse:
         """W's pattern, holding one float32 value per edge."""

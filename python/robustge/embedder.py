@@ -9,10 +9,9 @@ from robustge.arrays import Array, Matrix, Sparse
 from robustge.encoder import Encoder
 
 MAX_COMPONENTS = 256
-LEARNED_SHARE, OWN_SHARE = 0.5, 0.4
+LEARNED_SHARE, OWN_SHARE = 0.5, 0.35
 """The lengths of smoothed f(x) and of the vertex's own features, beside its smoothed features' 1."""
 DOMINANT_SHARE = 0.02
-BLOCK_ROWS = 1 << 14
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,20 +32,17 @@ class Embedder:
         if self.directions is None:
             return [F if A is None or not self.hops else diffusion.rescaled_smoothing(A, F, self.hops)]
         own = kernels.unit_rows(kernels.product(inputs, self.directions))
-        F[~own.any(axis=1)] = 0  # Without features, f(x) is only its bias.
+        if np.count_nonzero(own[:, 0]) < len(own):
+            F[~own.any(axis=1)] = 0  # Without features, f(x) is only its bias.
         parts = [kernels.unit_rows(F), own]
         if A is not None and self.hops:
             parts = [kernels.unit_rows(diffusion.smoothed(A, part, self.hops)) for part in parts]
         return [*parts, own]
 
     def join(self, parts: list[Array]) -> Array:
-        if self.axes is None:
+        if (axes := self.axes) is None:
             return parts[0]
-        embedding = kernels.empty((len(parts[0]), self.axes.shape[1]), np.float32)
-        for start in range(0, len(embedding), BLOCK_ROWS):
-            rows = slice(start, start + BLOCK_ROWS)
-            kernels.product(np.concatenate([part[rows] for part in parts], 1), self.axes, out=embedding[rows])
-        return embedding
+        return linalg.in_blocks(lambda *blocks: kernels.product(np.concatenate(blocks, 1), axes), *parts)
 
 
 def fit_axes(parts: list[Array], n_components: int | None) -> Array:

@@ -7,10 +7,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from robustge import kernels
+from robustge import kernels, linalg
 from robustge.arrays import Array, Matrix
-
-BLOCK_ROWS = 1 << 14
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,13 +36,7 @@ class Encoder:
         self.layers[-1][0][:] /= max(length, 1)
 
     def __call__(self, X: Matrix) -> Array:
-        """f(X), in blocks so that the hidden layers never exist for all rows at once."""
-        if X.shape[0] <= BLOCK_ROWS:
-            return self.forward(X)[-1]
-        F = kernels.empty((X.shape[0], self.widths[-1]), np.float32)
-        for start in range(0, len(F), BLOCK_ROWS):
-            F[start : start + BLOCK_ROWS] = self.forward(X[start : start + BLOCK_ROWS])[-1]
-        return F
+        return linalg.in_blocks(lambda block: self.forward(block)[-1], X)
 
     def forward(self, X: Matrix) -> list[Array]:
         """Every layer's output; the last is f(X)."""

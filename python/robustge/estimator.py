@@ -42,7 +42,7 @@ class RobustGE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
     max_steps : the most Adam steps. None gives 150, or 2,000 with raw features.
     batch_size : edges per step, "full", or "auto": the whole graph if it is small or dense, else 1,024.
     learning_rate, weight_decay : Adam's step size, and the L2 penalty on f's parameters.
-    validation_fraction : the share of edges, up to 2,048, held out to decide when to stop. 0 never stops early.
+    validation_fraction : the share of edges, up to 2,048, held out to pick the step and the hops.
     checkpoint : a file that the fit saves its progress to, and resumes from if it exists.
     random_state : an integer, a NumPy generator, or None for a fresh seed.
     n_jobs : threads; None uses every core. The result does not depend on it.
@@ -181,7 +181,8 @@ class RobustGE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
         self.history_ = {"step": steps.astype(int), "train_loss": train_loss, "held_out_loss": held_out_loss}
         self.hops_, self._n_features_out = model.embedder.hops, model.embedding.shape[1]
         for stale in "n_features_in_", "feature_names_in_":
-            vars(self).pop(stale, None)
+            if hasattr(self, stale):
+                delattr(self, stale)
         if fitted.n_features is not None:
             self.n_features_in_ = fitted.n_features
         if fitted.feature_names is not None:

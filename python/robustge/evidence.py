@@ -17,8 +17,8 @@ MAX_NEIGHBOUR_DEGREE = 256
 class Evidence:
     """Call it on pairs for their columns before WEIGHT.
 
-    A, which it takes over, holds the ties, with 0 for edges that it may not see. Z is the reduced features, or None, and `directions` their map
-    onto the directions that those ties bear out.
+    It takes over A, the ties, which are 0 for edges that it may not see. Z is the reduced features, or
+    None, and `directions` maps them onto the directions that those ties bear out.
     """
 
     def __init__(

@@ -21,7 +21,7 @@ BLOCK_VALUES = 1 << 18
 
 @dataclass(frozen=True, eq=False)
 class BagReducer:
-    """TF-IDF and SVD as one matrix, then rows of unit length. `words` lists the columns in use, if not all."""
+    """TF-IDF and SVD as one matrix, then rows of unit length. `words` picks columns, unless all are used."""
 
     words: Array | None
     basis: Array
@@ -43,19 +43,17 @@ class TableReducer:
     shift: Array
 
     def __call__(self, X: Matrix) -> Array:
-        n, step = X.shape[0], BLOCK_VALUES // X.shape[1] + 1
-        Z = kernels.empty((n, len(self.shift)), np.float32)
-        for start in range(0, n, step):
-            block = _standardised(X[start : start + step], self.centre, self.scale)
-            kernels.product(block, self.basis, self.shift, out=Z[start : start + step])
-        return Z
+        return linalg.in_blocks(self._reduce, X, rows=BLOCK_VALUES // X.shape[1] + 1)
+
+    def _reduce(self, X: Matrix) -> Array:
+        return kernels.product(_standardised(X, self.centre, self.scale), self.basis, self.shift)
 
 
 def single(X: Matrix) -> Matrix:
     """X in float32, copied only if it must be."""
     if isinstance(X, np.ndarray):
         return np.ascontiguousarray(X, np.float32)
-    return X.astype(np.float32, copy=False)
+    return X if X.dtype == np.float32 else X.astype(np.float32)
 
 
 def structure_width(n: int) -> int:
@@ -74,9 +72,10 @@ def fit_reducer(X: Matrix, rng: np.random.Generator) -> BagReducer | TableReduce
     filled = np.count_nonzero(X if isinstance(X, np.ndarray) else X.data)
     if filled < BAG_DENSITY * n * d:
         rows = linalg.sample_rows(n, rng, BAG_SAMPLE_ROWS)
+        if not isinstance(X, np.ndarray):
+            return _fit_bag(X[rows], rng)
         blocks = np.array_split(rows, len(rows) * d // (16 * BLOCK_VALUES) + 1)
-        is_array = isinstance(X, np.ndarray)
-        return _fit_bag(sp.vstack([sp.csr_array(X[block]) for block in blocks]) if is_array else X[rows], rng)
+        return _fit_bag(sp.vstack([sp.csr_array(X[block]) for block in blocks], format="csr"), rng)
     return _fit_table(X[linalg.sample_rows(n, rng, max(2048, min(linalg.SAMPLE_ROWS, (1 << 23) // d)))], rng)
 
 
@@ -124,7 +123,9 @@ def _fit_table(sample: Matrix, rng: np.random.Generator) -> TableReducer | None:
 def _standardised(X: Matrix, centre: Array, scale: Array) -> Array:
     values = (X if isinstance(X, np.ndarray) else X.toarray()) - centre
     values *= scale
-    return np.asarray(values.clip(-CLIP, CLIP, out=values), np.float32, order="C")
+    return np.asarray(
+        np.minimum(np.maximum(values, -CLIP, out=values), CLIP, out=values), np.float32, order="C"
+    )
 
 
 def _principal_basis(X: Matrix, rng: np.random.Generator) -> Array | None:

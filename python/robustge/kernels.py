@@ -1,6 +1,8 @@
 """Typed calls into the C++ kernels. All are threaded, and give the same bits at any thread count."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
+from types import ModuleType
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -46,10 +48,9 @@ class Rows(NamedTuple):
 
 def empty(shape: tuple[int, int], dtype: Any) -> Array:
     """An array that starts on a cache line, so that fetching a row touches as few lines as it can."""
-    size = shape[0] * shape[1] * np.dtype(dtype).itemsize
-    if size < 1 << 16:
+    if (count := shape[0] * shape[1]) < 1 << 14:
         return np.empty(shape, dtype)
-    memory = np.empty(size + _CACHE_LINE, np.uint8)
+    memory = np.empty(count * np.dtype(dtype).itemsize + _CACHE_LINE, np.uint8)
     return np.ndarray(shape, dtype, memory, -memory.ctypes.data % _CACHE_LINE)
 
 
@@ -60,8 +61,13 @@ def zeros_like(F: Array) -> Array:
 
 
 def _call(name: str, values: Array, indices: Array | None, *arguments: Any) -> Any:
-    suffix = f"_f{values.itemsize}" if indices is None else f"_f{values.itemsize}_i{indices.itemsize}"
-    return getattr(native.build, name + suffix)(*arguments, native.thread_count())
+    kernel = _kernel(native.build, name, values.itemsize, indices is not None and indices.itemsize)
+    return kernel(*arguments, native.thread_count())
+
+
+@cache
+def _kernel(build: ModuleType, name: str, value_size: int, index_size: int) -> Any:
+    return getattr(build, f"{name}_f{value_size}" + (f"_i{index_size}" if index_size else ""))
 
 
 def _parts(matrix: "Rows | Sparse") -> tuple[Array, Array, Array]:
@@ -145,20 +151,19 @@ def product(
     *,
     relu: bool = False,
     gate: Array | None = None,
-    start: Array | None = None,
     out: Array | None = None,
 ) -> Array:
     """A @ B + bias in B's precision, then ReLU if asked.
 
     A dense A takes a `gate`: the result is 0 wherever the gate is not positive.
-    A sparse A takes a `start`, which is added to the product. `out` must not overlap A or B.
+    `out` must not overlap A or B.
     """
     if out is None:
         out = empty((A.shape[0], B.shape[1]), B.dtype)
     if isinstance(A, np.ndarray):
         _call("dense_product", B, None, A, B, out, bias, relu, gate)
     else:
-        _call("sparse_product", B, A.indices, _parts(A), B, start, out, bias, relu)
+        _call("sparse_product", B, A.indices, _parts(A), B, out, bias, relu)
     return out
 
 

@@ -1,10 +1,13 @@
-"""Small factorisations of tall matrices. The tall products run in the kernels."""
+"""Tall matrices: samples and blocks of their rows, and their small factorisations."""
+
+from collections.abc import Callable
 
 import numpy as np
 
 from robustge import kernels
-from robustge.arrays import Array
+from robustge.arrays import Array, Matrix
 
+BLOCK_ROWS = 1 << 12
 SAMPLE_ROWS = 1 << 15
 """Enough rows for the mean and the covariance of a few hundred columns."""
 
@@ -17,6 +20,19 @@ def sample_rows(n: int, rng: np.random.Generator, count: int = SAMPLE_ROWS) -> A
 def spread_rows(A: Array) -> Array:
     """A view of at most SAMPLE_ROWS evenly spaced rows."""
     return A[:: -(-len(A) // SAMPLE_ROWS)]
+
+
+def in_blocks(function: Callable[..., Array], *inputs: Matrix, rows: int = BLOCK_ROWS) -> Array:
+    """A float32 function of each row alone, a block at a time so that its temporaries stay small."""
+    n = inputs[0].shape[0]
+    if n <= rows:
+        return function(*inputs)
+    for start in range(0, n, rows):
+        block = function(*(matrix[start : start + rows] for matrix in inputs))
+        if not start:
+            result = kernels.empty((n, block.shape[1]), np.float32)
+        result[start : start + rows] = block
+    return result
 
 
 def gram(A: Array, B: Array | None = None) -> Array:

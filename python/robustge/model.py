@@ -57,7 +57,7 @@ class Model:
         edges = Edges.of(W)
         verdict = no_verdict(edges)
         if self.judges_edges:
-            Z = None if self.reducer is None else self.reducer(X) if self.raw else inputs
+            Z = None if self.reducer is None else self.reducer(X) if self.raw else np.asarray(inputs)
             verdict = judge(edges, Z, Stage.TRUST.rng(self.seed))
         return self.embedder(inputs, edges.matrix(tie_strengths(edges, self.ties) * verdict.trust))
 

@@ -22,17 +22,23 @@ INSTRUCTION_SETS: list[str] = load_build("baseline").instruction_sets()
 
 build = load_build(INSTRUCTION_SETS[-1])
 
-_n_jobs: ContextVar[int | None] = ContextVar("n_jobs", default=None)
-_importing_process = os.getpid()
+_threads: ContextVar[int] = ContextVar("threads", default=0)
+_is_forked = False
+
+
+def _note_fork() -> None:
+    global _is_forked
+    _is_forked = True
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_note_fork)
 
 
 def thread_count() -> int:
-    """The threads for the next kernel call. A negative n_jobs counts back from all cores."""
+    """The threads for the next kernel call."""
     # OpenMP's pool does not survive a fork, and a child that used it would hang.
-    if os.getpid() != _importing_process:
-        return 1
-    n_jobs = _n_jobs.get() or -1
-    return n_jobs if n_jobs > 0 else max(1, int(build.available_threads()) + 1 + n_jobs)
+    return 1 if _is_forked else _threads.get() or int(build.available_threads())
 
 
 def check_n_jobs(n_jobs: int | None) -> None:
@@ -40,13 +46,18 @@ def check_n_jobs(n_jobs: int | None) -> None:
         raise ValueError(f"n_jobs must be None or an integer other than 0, but it is {n_jobs!r}.")
 
 
-@contextmanager
-def using_threads(n_jobs: int | None) -> Iterator[None]:
-    token = _n_jobs.set(n_jobs)
-    try:
-        yield
-    finally:
-        _n_jobs.reset(token)
+class using_threads:
+    """A context in which kernels take `n_jobs` threads. A negative n_jobs counts back from all cores."""
+
+    def __init__(self, n_jobs: int | None) -> None:
+        n_jobs = int(n_jobs or -1)
+        self._count = n_jobs if n_jobs > 0 else max(1, build.available_threads() + 1 + n_jobs)
+
+    def __enter__(self) -> None:
+        self._token = _threads.set(self._count)
+
+    def __exit__(self, *_: object) -> None:
+        _threads.reset(self._token)
 
 
 @cache

@@ -34,8 +34,8 @@ def entry_rows(W: Sparse) -> Array:
 
 def random_pairs(n: int, count: int, rng: np.random.Generator) -> tuple[Array, Array]:
     """Uniform pairs of distinct vertices."""
-    i = rng.integers(n, size=count)
-    return i, (i + rng.integers(1, n, size=count)) % n
+    i, j = rng.integers(n, size=count), rng.integers(n - 1, size=count)
+    return i, j + (j >= i)
 
 
 @dataclass(frozen=True, eq=False)

@@ -31,11 +31,11 @@ class Ratio:
     form: Array
 
     def __call__(self, evidence: Array) -> Array:
-        g = np.empty(len(evidence), np.float32)
-        for start in range(0, len(g), BLOCK_ROWS):
-            x = self.standardised(evidence[start : start + BLOCK_ROWS])
-            g[start : start + BLOCK_ROWS] = np.einsum("ek,ek->e", kernels.product(x, self.form), x)
-        return g
+        return linalg.in_blocks(self._score, evidence, rows=BLOCK_ROWS)[:, 0]
+
+    def _score(self, evidence: Array) -> Array:
+        x = self.standardised(evidence)
+        return np.asarray(np.einsum("ek,ek->e", kernels.product(x, self.form), x))[:, None]
 
     def standardised(self, evidence: Array) -> Array:
         x = np.ones((len(evidence), len(self.form)), np.float32)
@@ -130,4 +130,4 @@ def auc(linked: Array, unlinked: Array, weights: Array | None = None) -> float:
 
 def trust_from(g: Array, false_density: Array) -> Array:
     """The chance that an edge is genuine. It is never exactly 0, which a sparse matrix would lose."""
-    return np.maximum(expit(g - np.log(false_density)), np.float32(1e-30))
+    return np.asarray(expit(g - np.log(false_density)).clip(min=1e-30), np.float32)

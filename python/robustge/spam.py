@@ -45,7 +45,7 @@ def _ignores_popularity(A: Sparse, degrees: Array) -> Array:
 
 def _ignores_similarity(A: Sparse, vectors: Array) -> Array:
     """Whether each vertex's neighbours clearly have as little in common as strangers. Centres `vectors`."""
-    is_placed = vectors.any(axis=1)
+    is_placed = np.asarray(vectors.any(axis=1))
     placed = vectors[linalg.spread_rows(np.flatnonzero(is_placed))] if is_placed.any() else vectors
     np.subtract(vectors, placed.mean(axis=0), out=vectors, where=is_placed[:, None])
     strangers_spread = np.linalg.norm(linalg.gram(placed - placed.mean(axis=0))) / len(placed)

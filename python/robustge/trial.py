@@ -31,7 +31,7 @@ class Estimate(NamedTuple):
 
 
 class Trial:
-    """Pairs in folds, each with the evidence of the other folds' edges. Ratios learn from `eligible` edges."""
+    """Pairs in folds, each with the other folds' evidence. Ratios learn from the `eligible` edges."""
 
     def __init__(self, edges: Edges, Z: Array | None, eligible: Array, rng: np.random.Generator) -> None:
         self._edges, self._Z, self._rng = edges, Z, rng
@@ -59,7 +59,7 @@ class Trial:
         for fold in range(FOLDS):
             report(fold, FOLDS)
             held, others = np.flatnonzero(self._folds == fold), np.flatnonzero(self._unlinked_folds == fold)
-            directions = agreement and agreement.shared_directions(FEATURE_DIRECTIONS, fold)
+            directions = None if agreement is None else agreement.shared_directions(FEATURE_DIRECTIONS, fold)
             A = whole.copy()
             A.data *= entry_folds != fold
             evidence = Evidence(A, Z, directions, self._eigenvectors, rng)
