@@ -230,7 +230,7 @@ def test_score_pairs_takes_any_shape_and_checks_rows(model):
 
 
 def test_a_fit_that_cannot_fit_in_memory_is_refused(graph, monkeypatch):
-    monkeypatch.setattr(memory, "available_bytes", lambda: 1 << 20)
+    monkeypatch.setattr(memory, "available_bytes", lambda: 1 << 10)
     with pytest.raises(MemoryError, match=r"needs about [\d.]+ GiB"):
         robustge.fit(*graph[:2])
 

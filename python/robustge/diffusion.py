@@ -8,7 +8,7 @@ from robustge import kernels, linalg
 from robustge.arrays import Array, Sparse
 from robustge.pairs import with_values
 
-RESTART = 0.1
+RESTART = 0.12
 HUB_DAMPING = 0.6
 """A vertex's own vector starts with the weight degree^-HUB_DAMPING, so that hubs don't swamp the rest."""
 

@@ -9,7 +9,7 @@ from robustge.arrays import Array, Matrix, Sparse
 from robustge.encoder import Encoder
 
 MAX_COMPONENTS = 256
-LEARNED_SHARE, OWN_SHARE = 0.5, 0.35
+LEARNED_SHARE, OWN_SHARE = 0.5, 0.4
 """The lengths of smoothed f(x) and of the vertex's own features, beside its smoothed features' 1."""
 DOMINANT_SHARE = 0.02
 
@@ -28,9 +28,10 @@ class Embedder:
         return self.join(self.parts(inputs, A))
 
     def parts(self, inputs: Matrix, A: Sparse | None) -> list[Array]:
-        F = self.encoder(inputs)
         if self.directions is None:
+            F = self.encoder(inputs)
             return [F if A is None or not self.hops else diffusion.rescaled_smoothing(A, F, self.hops)]
+        F = self.encoder(inputs[:, : self.encoder.widths[0]])
         own = kernels.unit_rows(kernels.product(inputs, self.directions))
         if np.count_nonzero(own[:, 0]) < len(own):
             F[~own.any(axis=1)] = 0  # Without features, f(x) is only its bias.
@@ -49,7 +50,7 @@ def fit_axes(parts: list[Array], n_components: int | None) -> Array:
     """The principal axes of the weighted parts, side by side. Axes beyond their width are zero."""
     shares = np.repeat([LEARNED_SHARE, 1, OWN_SHARE], [part.shape[1] for part in parts])
     moments = linalg.gram(np.concatenate([linalg.spread_rows(part) for part in parts], 1))
-    variances, vectors = np.linalg.eigh((moments * shares * shares[:, None]).astype(np.float32))
+    variances, vectors = linalg.eigen(moments * shares * shares[:, None])
     # Left alone, one or two dominant axes would decide every distance.
     dominance = variances / max(DOMINANT_SHARE * variances.sum(), 1e-30)
     vectors = (vectors * (1 + dominance**2) ** -0.1)[:, ::-1]

@@ -11,12 +11,12 @@ from sklearn.exceptions import NotFittedError
 
 from robustge import checks, memory, native, saving
 from robustge.archive import FilePath
-from robustge.arrays import Array, Matrix, Sparse
+from robustge.arrays import Array
 from robustge.checkpoint import Checkpoint
 from robustge.fitting import fit_model
 from robustge.graph import Graph
 from robustge.inputs import as_features, as_graph
-from robustge.matching import columns_as_fitted, vertices_as_fitted
+from robustge.matching import columns_as_fitted, features_as_fitted
 from robustge.options import Options, check_path
 from robustge.progress import Progress
 
@@ -110,18 +110,15 @@ class RobustGE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
         checkpoint = Checkpoint(self.checkpoint, _seed(self.random_state))
         if graph is None and not isinstance(X, Graph):
             raise ValueError("A fit needs a graph: call fit(X, graph=W).")
-        given = as_graph(X, graph)
-        if not given.W.nnz:
-            raise ValueError("The graph has no edges.")
-        memory.check_fit(given.X, given.W, options)
-        checkpoint.resume(given.X, given.W, options, fixed_seed=self.random_state is not None)
         with native.using_threads(self.n_jobs), native.serial_blas(), Progress(self.verbose) as progress:
+            given = as_graph(X, graph)
+            if not given.W.nnz:
+                raise ValueError("The graph has no edges.")
+            memory.check_fit(given.X, given.W, options)
+            checkpoint.resume(given.X, given.W, options, fixed_seed=self.random_state is not None)
             model = fit_model(given.X, given.W, options, checkpoint, progress)
-        return self._adopt(
-            saving.Fitted(
-                model, given.ids, None if given.X is None else given.X.shape[1], given.feature_names
-            )
-        )
+        n_features = None if given.X is None else given.X.shape[1]
+        return self._adopt(saving.Fitted(model, given.ids, n_features, given.feature_names))
 
     def fit_transform(self, X: Any, y: Any = None, *, graph: Any = None) -> Array:
         """Fit, and return `embedding_`."""
@@ -133,26 +130,15 @@ class RobustGE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
         A graph's edges are judged afresh, so a graph that holds the fitted one as well serves best.
         """
         fitted = self._checked_fit()
-        model, W = fitted.model, None
-        if graph is None and not isinstance(X, Graph) and not model.from_structure:
+        with native.using_threads(self.n_jobs):
+            if graph is not None or isinstance(X, Graph):
+                given = as_graph(X, graph)
+                with native.serial_blas():
+                    return fitted.model.transform(features_as_fitted(given, fitted), given.W)
+            if fitted.model.from_structure:
+                raise ValueError("This model was fitted without features, so transform needs graph=.")
             features, _, names = as_features(X)
-            features = columns_as_fitted(features, names, fitted)
-            with native.using_threads(self.n_jobs):
-                return model.transform(features, None)
-        features, W = self._vertices(X, graph)
-        with native.using_threads(self.n_jobs), native.serial_blas():
-            return model.transform(features, W)
-
-    def _vertices(self, X: Any, graph: Any) -> tuple[Matrix, Sparse | None]:
-        fitted = self._checked_fit()
-        if graph is None and not isinstance(X, Graph):
-            raise ValueError("This model was fitted without features, so transform needs graph=.")
-        given = as_graph(X, graph)
-        if fitted.model.from_structure:
-            return vertices_as_fitted(given, fitted), given.W
-        if given.X is None:
-            raise ValueError("This model was fitted with features, so transform needs them too.")
-        return columns_as_fitted(given.X, given.feature_names, fitted), given.W
+            return fitted.model.transform(columns_as_fitted(features, names, fitted), None)
 
     def score_pairs(self, i: ArrayLike, j: ArrayLike) -> Array:
         """Link scores for pairs of fitted vertices, given by row number. Higher is likelier."""

@@ -4,12 +4,13 @@ import numpy as np
 
 from robustge import diffusion, kernels, linalg
 from robustge.arrays import Array, Sparse
+from robustge.directions import along_shared
 
 COLUMNS = 8
 FEATURES, AGREED_FEATURES, EIGENVECTORS, SMOOTHED, SHARED_NEIGHBOURS, *DEGREES, WEIGHT = range(COLUMNS)
 """The first four are cosines. A column that a graph lacks is 0, and the caller fills in the weight."""
 
-FEATURE_DIRECTIONS, VECTORS, HOPS = 96, 32, 4
+VECTORS, HOPS = 32, 4
 MAX_NEIGHBOUR_DEGREE = 256
 """Above this mean degree, counting shared neighbours is slow and adds little to the eigenvectors."""
 
@@ -35,7 +36,7 @@ class Evidence:
             start = diffusion.leading_vectors(A, VECTORS, 5, rng)
             self._spaces = {EIGENVECTORS: start}
         else:
-            start = kernels.unit_rows(kernels.product(Z, directions))
+            start = along_shared(Z, directions)
             self._spaces = {FEATURES: Z, AGREED_FEATURES: start}
             if eigenvectors:
                 self._spaces[EIGENVECTORS] = diffusion.leading_vectors(A, VECTORS, 3, rng)

@@ -15,7 +15,7 @@ MAX_WORDS = 1 << 16
 BAG_SAMPLE_ROWS = 1 << 17
 POWER_ITERATIONS = 3
 CLIP = 6.0
-STRUCTURE_VECTORS, STRUCTURE_ROUNDS = 64, 6
+MIN_ROUNDS, MAX_ROUNDS, ROUNDS_TIMES_DEGREE = 6, 40, 120
 BLOCK_VALUES = 1 << 18
 
 
@@ -57,12 +57,14 @@ def single(X: Matrix) -> Matrix:
 
 
 def structure_width(n: int) -> int:
-    return STRUCTURE_VECTORS
+    return 64 if n <= 20_000 else 128
 
 
 def structural_features(A: Sparse, rng: np.random.Generator) -> Array:
     """Stand-ins for the features of a graph that has none."""
-    vectors = diffusion.leading_vectors(A, STRUCTURE_VECTORS, STRUCTURE_ROUNDS, rng)
+    # The sparser a graph, the closer its eigenvalues lie, and the cheaper a round is.
+    rounds = np.clip(ROUNDS_TIMES_DEGREE * A.shape[0] // A.nnz, MIN_ROUNDS, MAX_ROUNDS)
+    vectors = diffusion.leading_vectors(A, structure_width(A.shape[0]), int(rounds), rng)
     return kernels.unit_rows(vectors, linalg.spread_rows(vectors).mean(axis=0))
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from robustge.arrays import Array, Matrix, Sparse
 from robustge.checkpoint import Checkpoint
-from robustge.directions import Agreement, draw_folds
+from robustge.directions import Agreement, draw_folds, leading
 from robustge.edges import Edges
 from robustge.embedder import Embedder, fit_axes
 from robustge.encoder import Encoder
@@ -18,6 +18,7 @@ from robustge.progress import Progress
 from robustge.reach import choose_hops
 from robustge.training import State, layer_widths, step_limit, train
 from robustge.trust import judge, no_verdict
+from robustge.weights import LearnedTies
 
 
 def fit_model(
@@ -43,30 +44,20 @@ def fit_model(
     inputs = single(X) if X is not None and options.raw else reduced
     assert inputs is not None
 
-    rng = Stage.SET_UP.rng(seed)
-    problem, widths = set_up(edges, verdict.trust, options, rng), layer_widths(inputs.shape[1], options)
-    encoder = Encoder.random(widths, rng)
-    encoder.temper(inputs[:: edges.n // 1024 + 1])
-    state = checkpoint.state = checkpoint.state or State.start(encoder, problem)
-
-    def after_step() -> None:
-        progress.stage("training", state.step, step_limit(options))
-        checkpoint.save_if_due()
-
-    checkpoint.save()
-    train(inputs, widths, problem, options, state, seed, after_step)
-    checkpoint.save()
+    strongest = inputs if options.raw else np.ascontiguousarray(leading(np.asarray(inputs)))
+    encoder, history, learned_ties, held_edges = _learn(
+        strongest, edges, verdict.trust, options, checkpoint, progress
+    )
 
     progress.stage("refinement")
-    learned_ties, held_edges = problem.ties(state.best_knots), problem.sample.held_edges
-    del problem
     ties, rng = tie_strengths(edges, learned_ties) * verdict.trust, Stage.REFINEMENT.rng(seed)
-    encoder, hops = Encoder(widths, state.best_parameters), options.hops
+    hops = options.hops
     if hops == "auto" and verdict.looks_random:
         hops = 0
     elif hops == "auto":
         # Features made from the graph have seen the held-out edges.
-        hops = choose_hops(None if from_structure else encoder(inputs), edges, ties, held_edges, rng)
+        hops = choose_hops(None if from_structure else encoder(strongest), edges, ties, held_edges, rng)
+    del strongest
     embedder, embedding = _refine(Embedder(encoder, int(hops)), inputs, edges, ties, options, rng)
     if not np.isfinite(embedding.sum(dtype=np.float64)):
         raise FloatingPointError("The embedding overflowed. Lower learning_rate, or rescale X.")
@@ -84,8 +75,28 @@ def fit_model(
         trust=edges.matrix(verdict.trust).copy(),
         contamination=verdict.contamination,
         embedding=embedding,
-        history=state.history,
+        history=history,
     )
+
+
+def _learn(
+    inputs: Matrix, edges: Edges, trust: Array, options: Options, checkpoint: Checkpoint, progress: Progress
+) -> tuple[Encoder, Array, LearnedTies | None, Array]:
+    """f at its best step, the history, what the weights turned out to mean, and the held-out edges."""
+    rng, widths = Stage.SET_UP.rng(checkpoint.seed), layer_widths(inputs.shape[1], options)
+    problem, start = set_up(edges, trust, options, rng), Encoder.random(widths, rng)
+    start.temper(inputs[:: edges.n // 1024 + 1])
+    state = checkpoint.state = checkpoint.state or State.start(start, problem)
+
+    def after_step() -> None:
+        progress.stage("training", state.step, step_limit(options))
+        checkpoint.save_if_due()
+
+    checkpoint.save()
+    train(inputs, widths, problem, options, state, checkpoint.seed, after_step)
+    checkpoint.save()
+    encoder = Encoder(widths, state.best_parameters)
+    return encoder, state.history, problem.ties(state.best_knots), problem.sample.held_edges
 
 
 def _refine(

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
+from scipy.linalg import cholesky, eigh, lapack
 
 from robustge import kernels
 from robustge.arrays import Array, Matrix
@@ -41,6 +42,17 @@ def gram(A: Array, B: Array | None = None) -> Array:
     return (product + product.T) / 2
 
 
+def eigen(moments: Array) -> tuple[Array, Array]:
+    """Eigenvalues, ascending, and eigenvectors in float32: about twice as fast as NumPy's float64."""
+    values, vectors = eigh(moments.astype(np.float32), driver="evd", overwrite_a=True, check_finite=False)
+    return values, vectors
+
+
+def whitening(moments: Array) -> Array:
+    """The upper triangular float32 T for which Tᵀ · moments · T is the identity."""
+    return np.ascontiguousarray(lapack.dtrtri(cholesky(moments, check_finite=False))[0], np.float32)
+
+
 def principal_axes(moments: Array) -> tuple[Array, Array]:
     """The eigenvalues and eigenvectors that rise above float32 rounding, the largest first."""
     values, vectors = np.linalg.eigh(moments)
@@ -57,4 +69,4 @@ def orthonormal(A: Array) -> Array:
     """Nearly orthonormal columns that span A's. Ones that rounding has swamped come out short."""
     moments = gram(A)
     moments += np.eye(len(moments)) * (1e-5 * moments.trace() / np.sqrt(len(moments)) + 1e-30)
-    return times(A, np.linalg.inv(np.linalg.cholesky(moments)).T)
+    return kernels.product(A, whitening(moments))

@@ -9,6 +9,14 @@ from robustge.graph import Graph
 from robustge.saving import Fitted
 
 
+def features_as_fitted(graph: Graph, fitted: Fitted) -> Matrix:
+    if fitted.model.from_structure:
+        return _structural_features(graph, fitted)
+    if graph.X is None:
+        raise ValueError("This model was fitted with features, so transform needs them too.")
+    return columns_as_fitted(graph.X, graph.feature_names, fitted)
+
+
 def columns_as_fitted(X: Matrix, names: tuple[str, ...] | None, fitted: Fitted) -> Matrix:
     """X's columns in the fitted order: by name if both sides have names."""
     if names is not None and fitted.feature_names is not None and names != fitted.feature_names:
@@ -24,7 +32,7 @@ def columns_as_fitted(X: Matrix, names: tuple[str, ...] | None, fitted: Fitted) 
     return X
 
 
-def vertices_as_fitted(graph: Graph, fitted: Fitted) -> Array:
+def _structural_features(graph: Graph, fitted: Fitted) -> Array:
     """The structural features that a featureless fit gave these vertices. New ones take their neighbours'."""
     known, n = fitted.model.reduced, graph.W.shape[0]
     assert known is not None

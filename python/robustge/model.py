@@ -8,10 +8,10 @@ import numpy as np
 
 from robustge import kernels
 from robustge.arrays import Array, Matrix, Sparse
-from robustge.directions import Agreement, draw_folds
+from robustge.directions import Agreement, draw_folds, leading
 from robustge.edges import Edges
 from robustge.embedder import Embedder
-from robustge.evidence import EIGENVECTORS, FEATURE_DIRECTIONS, Evidence
+from robustge.evidence import EIGENVECTORS, Evidence
 from robustge.features import BagReducer, TableReducer, single
 from robustge.ratio import Ratio
 from robustge.trust import judge, no_verdict
@@ -78,8 +78,8 @@ class Model:
         ties = typical_ties(self.weights) * edges.weights
         Z, directions = None if self.from_structure else self.reduced, None
         if Z is not None:
-            agreement = Agreement.measure(Z, edges, ties, draw_folds(len(edges), rng), rng)
-            directions = agreement.shared_directions(FEATURE_DIRECTIONS)
+            agreement = Agreement.measure(leading(Z), edges, ties, draw_folds(len(edges), rng), rng)
+            directions = agreement.shared_directions()
         eigenvectors = self.link_ratio is not None and bool(self.link_ratio.scale[EIGENVECTORS])
         return Evidence(edges.matrix(ties).copy(), Z, directions, eigenvectors, rng)
 

@@ -13,7 +13,7 @@ from robustge.options import Options
 from robustge.pairs import is_dense
 from robustge.weights import LearnedTies, choose_knots, knot_positions
 
-SHARPNESS = 6.5
+SHARPNESS = 5.0
 """The logit of two equal unit embeddings, (γ + 1) s. It is the same for every γ and method."""
 MIN_SQUARE = np.float32(1e-3)
 """Added to squared lengths: a vertex without features starts at 0, where unit length has no gradient."""

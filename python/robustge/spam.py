@@ -7,9 +7,9 @@ import numpy as np
 
 from robustge import diffusion, kernels, linalg
 from robustge.arrays import Array, Sparse
-from robustge.directions import Agreement, draw_folds
+from robustge.directions import Agreement, along_shared, draw_folds, leading
 from robustge.edges import Edges
-from robustge.evidence import FEATURE_DIRECTIONS, VECTORS
+from robustge.evidence import VECTORS
 
 MIN_DEGREE, MIN_DEGREE_RATIO = 10, 3
 MAX_SELECTIVITY = 0.1
@@ -29,8 +29,8 @@ def spam_rates(edges: Edges, Z: Array | None, rng: np.random.Generator) -> Array
             others = edges.matrix(~(is_suspect[edges.i] | is_suspect[edges.j]))
             vectors = diffusion.leading_vectors(others, VECTORS, 3, rng)
         else:
-            agreement = Agreement.measure(Z, edges, ones, draw_folds(len(edges), rng), rng)
-            vectors = kernels.unit_rows(kernels.product(Z, agreement.shared_directions(FEATURE_DIRECTIONS)))
+            agreement = Agreement.measure(leading(Z), edges, ones, draw_folds(len(edges), rng), rng)
+            vectors = along_shared(Z, agreement.shared_directions())
         is_suspect &= _ignores_similarity(A, vectors)
     return np.asarray(is_suspect * degrees / degrees.mean(), np.float32)
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from robustge import linalg
 from robustge.arrays import Array
-from robustge.directions import FOLDS, Agreement, draw_folds
+from robustge.directions import FOLDS, Agreement, draw_folds, leading
 from robustge.edges import Edges
-from robustge.evidence import COLUMNS, FEATURE_DIRECTIONS, WEIGHT, Evidence
+from robustge.evidence import COLUMNS, WEIGHT, Evidence
 from robustge.ratio import Ratio, false_counts, fit_ratio, is_identified, separation
 from robustge.weights import choose_knots, knot_positions, typical_ties
 
@@ -52,14 +52,14 @@ class Trial:
     def gather(self, ties: Array, report: Callable[[int, int], None]) -> None:
         """Work out all evidence afresh from edges of these strengths."""
         edges, Z, rng = self._edges, self._Z, self._rng
-        agreement = None if Z is None else Agreement.measure(Z, edges, ties, self._folds, rng)
+        agreement = None if Z is None else Agreement.measure(leading(Z), edges, ties, self._folds, rng)
         if self._eigenvectors is None:
             self._eigenvectors = agreement is None or edges.n <= LARGE or agreement.strongest() < TELLING
         whole, entry_folds = edges.matrix(ties), self._folds.take(edges.of_entry)
         for fold in range(FOLDS):
             report(fold, FOLDS)
             held, others = np.flatnonzero(self._folds == fold), np.flatnonzero(self._unlinked_folds == fold)
-            directions = None if agreement is None else agreement.shared_directions(FEATURE_DIRECTIONS, fold)
+            directions = None if agreement is None else agreement.shared_directions(fold)
             A = whole.copy()
             A.data *= entry_folds != fold
             evidence = Evidence(A, Z, directions, self._eigenvectors, rng)
