@@ -68,12 +68,14 @@ def test_baselines_follow_their_formulas(graph, method):
 def test_the_expected_batch_gradient_is_the_full_one(graph, options):
     W, F, rng = graph(), normal(120, 4) + np.float32(0.3), np.random.default_rng(2)
     options = options | {"validation_fraction": 0 if "method" in options else 0.1}
-    exact = problem_for(W, rng.random, **options | {"shuffle": "mean"})
-    problem, knots = problem_for(W, np.random.default_rng(2).random, **options), knots_for(exact)
-    _, expected, expected_knots = exact.evaluate(exact.sample.whole(rng), F, knots, True)
-    total, total_knots, draws = np.zeros_like(expected), 0, 1000
+    problem = problem_for(W, rng.random, **options)
+    knots, draws = knots_for(problem), 600
+    (expected, total), (expected_knots, total_knots) = np.zeros((2, *F.shape)), np.zeros((2, *knots.shape))
     for _ in range(draws):
-        batch = problem.sample.drawn(100 if graph is sparse_graph else 400, rng)
+        _, dF, d_knots = problem.evaluate(problem.sample.whole(rng), F, knots, True)
+        expected += dF / draws
+        expected_knots += d_knots / draws
+        batch = problem.sample.drawn(100 if graph is sparse_graph else 600, rng)
         _, dF, d_knots = problem.evaluate(batch, F[batch.rows], knots, True)
         np.add.at(total, batch.rows, dF / draws)
         total_knots += d_knots / draws

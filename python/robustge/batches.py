@@ -15,6 +15,9 @@ from robustge.pairs import Pairs, is_dense, pair_count, random_pairs
 BACKGROUND_PER_EDGE = 4
 MIN_HELD_OUT, MAX_HELD_OUT = 30, 2048
 
+Background = Literal["draw", "ends", "mean", "all"]
+"""Weights shuffled over all pairs, or over pairs of edges' ends; the mean over shuffles; or every pair."""
+
 
 class Batch(NamedTuple):
     """Sums over the embeddings of `rows` (None for all vertices). The background is shuffled or all pairs."""
@@ -45,7 +48,7 @@ class Sample:
     values: Array
     masses: Array
     zeros_count: bool
-    background: Literal["draw", "mean", "all"]
+    background: Background
     held_edges: Array
     held_pairs: tuple[Array, Array]
 
@@ -55,10 +58,12 @@ class Sample:
         if self.background == "draw":
             shuffled = partial(pairs.shuffled_sum, kernels.permutation(n, int(rng.integers(2**63))))
             return Batch(None, observed, _scaled(shuffled, 1 / self._total))
+        if self.background == "ends":
+            return Batch(None, observed, _listed_sum(_rewired(self._draw(len(self.edges), rng), 1, rng)))
         return Batch(None, observed, self._every_pair(n))
 
     def drawn(self, size: int, rng: np.random.Generator) -> Batch:
-        """An unbiased estimate of `whole`, from `size` pairs and as many uniform vertices."""
+        """An unbiased estimate of `whole`, from `size` pairs and, for uniform shuffles, as many vertices."""
         return self._batch(self._draw(size, rng), self.background, rng)
 
     def held_out(self, rng: np.random.Generator) -> Batch | None:
@@ -69,14 +74,18 @@ class Sample:
         values = np.where(numbers < 0, np.float32(0), self.values[numbers])
         masses = np.where(numbers < 0, np.float32(self.zeros_count), self.masses[numbers])
         listed = Listed(i, j, values, masses / max(masses.sum(), np.float32(1e-30)))
-        return self._batch(listed, "all" if self.background == "all" else "draw", rng)
+        return self._batch(listed, "draw" if self.background == "mean" else self.background, rng)
 
-    def _batch(self, listed: Listed, background: str, rng: np.random.Generator) -> Batch:
+    def _batch(self, listed: Listed, background: Background, rng: np.random.Generator) -> Batch:
         size, n = len(listed.i), self.edges.n
-        pool = np.arange(n) if n <= size else rng.choice(n, size, replace=False)
-        rows = np.concatenate([pool, listed.i, listed.j])
-        first = len(pool) + np.arange(size)
-        observed = _listed_sum(listed._replace(i=first, j=first + size))
+        pool = np.arange(0)
+        if background != "ends":
+            pool = np.arange(n) if n <= size else rng.choice(n, size, replace=False)
+        rows, first = np.concatenate([pool, listed.i, listed.j]), len(pool) + np.arange(size)
+        listed = listed._replace(i=first, j=first + size)
+        observed = _listed_sum(listed)
+        if background == "ends":
+            return Batch(rows, observed, _listed_sum(_rewired(listed, BACKGROUND_PER_EDGE, rng)))
         if background == "mean":
             return Batch(rows, observed, _on_first(len(pool), self._every_pair(len(pool))))
         i, j = random_pairs(len(pool), BACKGROUND_PER_EDGE * size, rng)
@@ -162,6 +171,14 @@ def hold_out(edges: Edges, fraction: float, rng: np.random.Generator) -> tuple[A
     i, j = np.unique(np.sort(random_pairs(edges.n, count, rng), axis=0), axis=1).copy()
     numbers = edges.numbers(i, j)
     return numbers[numbers >= 0], (i, j)
+
+
+def _rewired(pairs: Listed, copies: int, rng: np.random.Generator) -> Listed:
+    """`copies` times as many pairs, of ends picked at random: a shuffle that keeps the degrees."""
+    size, ends = len(pairs.i), np.concatenate([pairs.i, pairs.j])
+    left, right = rng.integers(2 * size, size=(2, copies * size))
+    masses = pairs.masses[left % size] * pairs.masses[right % size] * np.float32(size / copies)
+    return Listed(ends[left], ends[right], np.tile(pairs.values, copies), masses)
 
 
 def _scaled(run: PairSum, scale: float) -> PairSum:

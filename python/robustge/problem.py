@@ -1,13 +1,12 @@
 """What a fit minimises: the loss and its weight model, set up from the options and the graph."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
 from robustge import kernels
 from robustge.arrays import Array
-from robustge.batches import Batch, Sample, hold_out
+from robustge.batches import Background, Batch, Sample, hold_out
 from robustge.edges import Edges
 from robustge.options import Options
 from robustge.pairs import is_dense
@@ -69,7 +68,9 @@ class Problem:
 
 def set_up(edges: Edges, trust: Array, options: Options, rng: np.random.Generator) -> Problem:
     held = hold_out(edges, options.validation_fraction, rng)
-    shuffle: Literal["draw", "mean"] = "mean" if options.shuffle == "mean" else "draw"
+    dense = is_dense(edges.W)
+    # Against uniform pairs, unit embeddings would spend their few dimensions on degree.
+    shuffle: Background = "mean" if options.shuffle == "mean" else "draw" if options.raw or dense else "ends"
     parameter = float(options.beta if options.method == "beta" else options.gamma)
     length = None if options.raw else (SHARPNESS / (1 + parameter * (options.method != "ml"))) ** 0.5
 
@@ -80,7 +81,7 @@ def set_up(edges: Edges, trust: Array, options: Options, rng: np.random.Generato
         knots = np.array([[1], [-((length or 0) ** 2) / 2]], np.float32)
         return Problem(sample, options.method, parameter, length, knots, np.array([[0], [1]]))
 
-    dense, is_binary = is_dense(edges.W), edges.weights.min() == edges.weights.max()
+    is_binary = edges.weights.min() == edges.weights.max()
     if options.weight_model == "linear" or (options.weight_model == "auto" and is_binary and not dense):
         values = edges.weights if options.weight_model == "linear" else np.ones(len(edges))
         return Problem(
