@@ -106,6 +106,11 @@ def test_few_communities_still_get_a_verdict(n_clusters):
     assert robustge.fit(X, dirty, max_steps=0).contamination_ == pytest.approx(1 / 3, abs=0.07)
 
 
+def test_the_edges_of_a_featureless_tree_are_not_called_false():
+    fitted = robustge.fit(None, nx.barabasi_albert_graph(3000, 1, seed=0), max_steps=0)
+    assert np.isnan(fitted.contamination_)
+
+
 def test_weights_are_evidence_too(planted):
     dirty, false = datasets.add_false_edges(planted.W, 1, random_state=5)
     fitted = robustge.fit(planted.X, dirty + 9 * false, max_steps=0)

@@ -50,10 +50,13 @@ def rescaled_smoothing(A: Sparse, start: Array, hops: int) -> Array:
     return directions
 
 
-def leading_vectors(A: Sparse, count: int, rounds: int, rng: np.random.Generator) -> Array:
+def leading_vectors(
+    A: Sparse, count: int, rounds: int, rng: np.random.Generator, *, even: bool = False
+) -> Array:
     """Unit rows from the leading eigenvectors of A, normalised by degree, each times its eigenvalue.
 
     Adding the mean degree to every degree keeps small components and chains from taking all the vectors.
+    `even` rescales the rows between rounds, so that in a large graph a few dense spots don't either.
     """
     degree = degrees(A)
     padded = degree + max(degree.mean(), np.float32(1e-6))
@@ -65,7 +68,7 @@ def leading_vectors(A: Sparse, count: int, rounds: int, rng: np.random.Generator
     spare = kernels.empty(vectors.shape, np.float32)
     for round_ in range(rounds):
         if round_:
-            vectors = linalg.orthonormal(vectors)
+            vectors = linalg.orthonormal(kernels.unit_rows(vectors) if even else vectors)
         for _ in range(3):
             vectors, spare = kernels.diffuse(A, vectors, shares, out=spare), vectors
     sizes, axes = linalg.principal_axes(

@@ -10,7 +10,10 @@ from robustge.encoder import Encoder
 
 MAX_COMPONENTS = 256
 LEARNED_SHARE, OWN_SHARE = 0.5, 0.4
-"""The lengths of smoothed f(x) and of the vertex's own features, beside its smoothed features' 1."""
+"""The lengths of smoothed f(x) and of the vertex's own features, beside its smoothed features' 1.
+
+Features made from the graph carry nothing that f should defer to, so there f gets an equal share.
+"""
 DOMINANT_SHARE = 0.02
 
 
@@ -46,9 +49,11 @@ class Embedder:
         return linalg.in_blocks(lambda *blocks: kernels.product(np.concatenate(blocks, 1), axes), *parts)
 
 
-def fit_axes(parts: list[Array], n_components: int | None) -> Array:
+def fit_axes(parts: list[Array], n_components: int | None, from_structure: bool) -> Array:
     """The principal axes of the weighted parts, side by side. Axes beyond their width are zero."""
-    shares = np.repeat([LEARNED_SHARE, 1, OWN_SHARE], [part.shape[1] for part in parts])
+    shares = np.repeat(
+        [1 if from_structure else LEARNED_SHARE, 1, OWN_SHARE], [part.shape[1] for part in parts]
+    )
     moments = linalg.gram(np.concatenate([linalg.spread_rows(part) for part in parts], 1))
     variances, vectors = linalg.eigen(moments * shares * shares[:, None])
     # Left alone, one or two dominant axes would decide every distance.

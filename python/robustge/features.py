@@ -15,7 +15,8 @@ MAX_WORDS = 1 << 16
 BAG_SAMPLE_ROWS = 1 << 17
 POWER_ITERATIONS = 3
 CLIP = 6.0
-MIN_ROUNDS, MAX_ROUNDS, ROUNDS_TIMES_DEGREE = 6, 40, 120
+MIN_ROUNDS, MAX_ROUNDS, ROUNDS_TIMES_DEGREE = 6, 50, 160
+LARGE_GRAPH, FADING_FROM = 20_000, 8
 BLOCK_VALUES = 1 << 18
 
 
@@ -57,14 +58,18 @@ def single(X: Matrix) -> Matrix:
 
 
 def structure_width(n: int) -> int:
-    return 64 if n <= 20_000 else 128
+    return 64 if n <= LARGE_GRAPH else 128
 
 
 def structural_features(A: Sparse, rng: np.random.Generator) -> Array:
     """Stand-ins for the features of a graph that has none."""
     # The sparser a graph, the closer its eigenvalues lie, and the cheaper a round is.
     rounds = np.clip(ROUNDS_TIMES_DEGREE * A.shape[0] // A.nnz, MIN_ROUNDS, MAX_ROUNDS)
-    vectors = diffusion.leading_vectors(A, structure_width(A.shape[0]), int(rounds), rng)
+    n = A.shape[0]
+    vectors = diffusion.leading_vectors(A, structure_width(n), int(rounds), rng, even=n > LARGE_GRAPH)
+    # Close eigenvalues don't tell broad structure from fine, but their order does.
+    vectors *= (np.arange(vectors.shape[1], dtype=np.float32) + max(FADING_FROM, n / 4000)) ** -1
+    kernels.unit_rows(vectors)
     return kernels.unit_rows(vectors, linalg.spread_rows(vectors).mean(axis=0))
 
 

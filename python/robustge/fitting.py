@@ -17,7 +17,7 @@ from robustge.problem import set_up
 from robustge.progress import Progress
 from robustge.reach import choose_hops
 from robustge.training import State, layer_widths, step_limit, train
-from robustge.trust import judge, no_verdict
+from robustge.trust import Verdict, judge, no_verdict
 from robustge.weights import LearnedTies
 
 
@@ -58,7 +58,14 @@ def fit_model(
         # Features made from the graph have seen the held-out edges.
         hops = choose_hops(None if from_structure else encoder(strongest), edges, ties, held_edges, rng)
     del strongest
-    embedder, embedding = _refine(Embedder(encoder, int(hops)), inputs, edges, ties, options, rng)
+    embedder = Embedder(encoder, int(hops))
+    if not options.raw:
+        embedder = replace(embedder, directions=_directions(np.asarray(inputs), edges, ties, verdict, rng))
+    parts = embedder.parts(inputs, edges.matrix(ties) if hops else None)
+    if not options.raw:
+        embedder = replace(embedder, axes=fit_axes(parts, options.n_components, from_structure))
+    embedding = embedder.join(parts)
+    del parts
     if not np.isfinite(embedding.sum(dtype=np.float64)):
         raise FloatingPointError("The embedding overflowed. Lower learning_rate, or rescale X.")
     return Model(
@@ -99,14 +106,7 @@ def _learn(
     return encoder, state.history, problem.ties(state.best_knots), problem.sample.held_edges
 
 
-def _refine(
-    embedder: Embedder, inputs: Matrix, edges: Edges, ties: Array, options: Options, rng: np.random.Generator
-) -> tuple[Embedder, Array]:
-    if not options.raw:
-        assert isinstance(inputs, np.ndarray)
-        agreement = Agreement.measure(inputs, edges, ties, draw_folds(len(edges), rng), rng)
-        embedder = replace(embedder, directions=agreement.confirmed_directions())
-    parts = embedder.parts(inputs, edges.matrix(ties) if embedder.hops else None)
-    if not options.raw:
-        embedder = replace(embedder, axes=fit_axes(parts, options.n_components))
-    return embedder, embedder.join(parts)
+def _directions(Z: Array, edges: Edges, ties: Array, verdict: Verdict, rng: np.random.Generator) -> Array:
+    if verdict.looks_random:  # Such edges have no say in which features stay.
+        return leading(np.eye(Z.shape[1], dtype=np.float32)).copy()
+    return Agreement.measure(Z, edges, ties, draw_folds(len(edges), rng), rng).confirmed_directions()

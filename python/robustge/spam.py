@@ -11,7 +11,7 @@ from robustge.directions import Agreement, along_shared, draw_folds, leading
 from robustge.edges import Edges
 from robustge.evidence import VECTORS
 
-MIN_DEGREE, MIN_DEGREE_RATIO = 10, 3
+MIN_DEGREE, MIN_FEATURELESS_DEGREE, MIN_DEGREE_RATIO = 10, 30, 3
 MAX_SELECTIVITY = 0.1
 """A spammer's neighbours stand out from a uniform sample by under this share of what is typical."""
 
@@ -19,7 +19,9 @@ MAX_SELECTIVITY = 0.1
 def spam_rates(edges: Edges, Z: Array | None, rng: np.random.Generator) -> Array:
     """Each spammer's degree over the mean degree, and 0 for other vertices."""
     degrees = np.diff(edges.W.indptr)
-    is_suspect = degrees > max(MIN_DEGREE, MIN_DEGREE_RATIO * degrees.mean())
+    is_suspect = degrees > max(
+        MIN_FEATURELESS_DEGREE if Z is None else MIN_DEGREE, MIN_DEGREE_RATIO * degrees.mean()
+    )
     ones = np.ones(len(edges), np.float32)
     if is_suspect.any():
         A = edges.matrix(ones)

@@ -19,6 +19,8 @@ from robustge.weights import typical_ties
 MIN_EDGES = 50
 MAX_DEGREE_GAP, MIN_FEATURE_SEPARATION = 0.15, 0.7
 SECOND_ROUND_SHARE = 0.05
+TREE_LIKE_DEGREE = 3.7
+"""Below this mean degree, many genuine edges lie on no short cycle: only features can vouch for them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +68,8 @@ def judge(
             if trial.separation(AGREED_FEATURES, stricter.share) < MIN_FEATURE_SEPARATION:
                 return no_verdict(edges, first.ratio, looks_random=True)
             columns, found = similarities, stricter
-    if not found.is_identified:
+    genuine_degree = 2 * (1 - found.share) * ordinary / np.count_nonzero(np.diff(edges.W.indptr))
+    if not found.is_identified or (Z is None and genuine_degree < TREE_LIKE_DEGREE):
         return no_verdict(edges, first.ratio)
 
     false_density = spam_rate * np.float32(len(edges) / ordinary)
