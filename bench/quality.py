@@ -38,22 +38,24 @@ def measures(X, clean, W, y, seed, **options):
 
 
 @cache
-def ours(graph, rate, seeds, ablation="defaults"):
+def one_run(graph, rate, seed, ablation):
     X, W, y = load(graph)
-    runs = [
-        measures(X, W, contaminate(W, rate, seed), y, seed, **ABLATIONS[ablation]) for seed in range(seeds)
-    ]
-    return np.mean(runs, axis=0)
+    return measures(X, W, contaminate(W, rate, seed), y, seed, **ABLATIONS[ablation])
+
+
+def ours(graph, rate, seeds, ablation="defaults"):
+    return np.mean([one_run(graph, rate, seed, ablation) for seed in range(seeds)], axis=0)
 
 
 def peers(arguments):
     table("NMI / accuracy", "best peer, clean", "ours, clean", "best peer, 1:1", "ours, 1:1")
     cells = {}
     for graph in [*MAIN, "actor", "wordnet"]:
+        seeds = 1 if graph == "wordnet" else arguments.seeds  # Scoring it takes minutes.
         cells[graph] = [
             scores
             for rate in (0, 1)
-            for scores in (yardstick.best_peer(graph, rate), ours(graph, rate, arguments.seeds)[:2])
+            for scores in (yardstick.best_peer(graph, rate), ours(graph, rate, seeds)[:2])
         ]
         row(graph, *cells[graph])
     row("mean of the first six", *np.mean([cells[graph] for graph in MAIN], axis=0))
@@ -150,7 +152,7 @@ def ablation(arguments):
 def plot(arguments):
     from matplotlib.figure import Figure
 
-    rates = np.array([0, 0.1, 0.4, 1, 2])
+    rates = np.array([0, 0.1, 1, 3])
     curves = {
         "robustge": lambda graph, rate: ours(graph, rate, 1)[:2],
         "robustge, trust=False": lambda graph, rate: ours(graph, rate, 1, "without trust")[:2],

@@ -9,12 +9,9 @@ from robustge.arrays import Array, Matrix, Sparse
 from robustge.encoder import Encoder
 
 MAX_COMPONENTS = 256
-LEARNED_SHARE, OWN_SHARE = 0.5, 0.4
-"""The lengths of smoothed f(x) and of the vertex's own features, beside its smoothed features' 1.
-
-Features made from the graph carry nothing that f should defer to, so there f gets an equal share.
-"""
-DOMINANT_SHARE = 0.02
+LEARNED_SHARE, OWN_SHARE = 0.85, 0.45
+"""The lengths of smoothed f(x) and of the vertex's own features, beside its smoothed features' 1."""
+DOMINANT_SHARE, DAMPING = 0.02, 0.08
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,16 +46,14 @@ class Embedder:
         return linalg.in_blocks(lambda *blocks: kernels.product(np.concatenate(blocks, 1), axes), *parts)
 
 
-def fit_axes(parts: list[Array], n_components: int | None, from_structure: bool) -> Array:
+def fit_axes(parts: list[Array], n_components: int | None) -> Array:
     """The principal axes of the weighted parts, side by side. Axes beyond their width are zero."""
-    shares = np.repeat(
-        [1 if from_structure else LEARNED_SHARE, 1, OWN_SHARE], [part.shape[1] for part in parts]
-    )
+    shares = np.repeat([LEARNED_SHARE, 1, OWN_SHARE], [part.shape[1] for part in parts])
     moments = linalg.gram(np.concatenate([linalg.spread_rows(part) for part in parts], 1))
     variances, vectors = linalg.eigen(moments * shares * shares[:, None])
     # Left alone, one or two dominant axes would decide every distance.
     dominance = variances / max(DOMINANT_SHARE * variances.sum(), 1e-30)
-    vectors = (vectors * (1 + dominance**2) ** -0.1)[:, ::-1]
+    vectors = (vectors * (1 + dominance**2) ** -DAMPING)[:, ::-1]
     axes = np.zeros((len(shares), n_components or min(MAX_COMPONENTS, len(shares))), np.float32)
     axes[:, : len(shares)] = shares[:, None] * vectors[:, : axes.shape[1]]
     return axes

@@ -63,7 +63,7 @@ def fit_model(
         embedder = replace(embedder, directions=_directions(np.asarray(inputs), edges, ties, verdict, rng))
     parts = embedder.parts(inputs, edges.matrix(ties) if hops else None)
     if not options.raw:
-        embedder = replace(embedder, axes=fit_axes(parts, options.n_components, from_structure))
+        embedder = replace(embedder, axes=fit_axes(parts, options.n_components))
     embedding = embedder.join(parts)
     del parts
     if not np.isfinite(embedding.sum(dtype=np.float64)):
