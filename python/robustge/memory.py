@@ -36,7 +36,7 @@ def needed_bytes(X: Matrix | None, W: Sparse, options: Options) -> int:
     else:
         width = options.n_components or min(MAX_COMPONENTS, 2 * rank + widths[-1])
         refining = 4 * n * (3 * rank + widths[-1] + max(width, rank + widths[-1]))
-    judging = 130 * edges + 4 * n * (rank + 3 * min(rank, SHARED_DIRECTIONS) + 32)
+    judging = 105 * edges + 4 * n * (rank + 3 * min(rank, SHARED_DIRECTIONS) + 32)
     parameters = sum((inputs + 1) * outputs for inputs, outputs in pairwise(widths))
     rows = n if (size := batch_size(W, options)) is None else ROWS_PER_EDGE * size
     training = 4 * n * rank + 32 * parameters + 12 * rows * sum(widths[1:]) + 16 * n * n * is_dense(W)

@@ -75,7 +75,7 @@ def set_up(edges: Edges, trust: Array, options: Options, rng: np.random.Generato
     length = None if options.raw else (SHARPNESS / (1 + parameter * (options.method != "ml"))) ** 0.5
 
     if options.method != "gamma":
-        # μ is in units of the mean weight over all pairs, so c starts at its best value for s = 0.
+        # μ is in units of the mean weight over all pairs, so c starts near its best value.
         masses = (trust * (edges.weights / edges.weights.max())).astype(np.float32)
         sample = Sample(edges, np.zeros_like(masses), masses, False, "all", *held)
         knots = np.array([[1], [-((length or 0) ** 2) / 2]], np.float32)
