@@ -72,15 +72,15 @@ def trust(arguments):
 
 
 def kinds(arguments):
-    table("", "control", "ours", "ours less control, worst graph", "AUC", "share / true")
+    table("", "control", "ours", "graphs where ours is lower", "AUC", "share / true")
     for kind in "hubs", "degree", "rings", "friends":
         runs = []
         for X, W, y in map(load, MAIN):
             dirty = sp.csr_matrix(datasets.add_false_edges(W, 1, kind=kind, random_state=1)[0])
             runs.append([*score(smoothing_control(X, dirty, ""), y), *measures(X, W, dirty, y, 0)])
-        runs = np.array(runs)
-        mean = np.nanmean(runs, axis=0)
-        row(kind, mean[:2], mean[2:4], (runs[:, 2:4] - runs[:, :2]).min(axis=0), mean[4], mean[5:])
+        mean, gains = np.nanmean(runs, axis=0), np.array(runs)[:, 2:4] - np.array(runs)[:, :2]
+        losses = [f"{MAIN[g]} {('NMI', 'accuracy')[k]} {gains[g, k]:.3f}" for g, k in np.argwhere(gains < 0)]
+        row(kind, mean[:2], mean[2:4], ", ".join(losses) or "none", mean[4], mean[5:])
 
 
 def links(arguments):

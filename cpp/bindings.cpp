@@ -123,6 +123,12 @@ void bind(py::module_& module) {
   const std::string suffix = "_f" + std::to_string(sizeof(T));
   bind_sparse<T, std::int32_t>(module, suffix + "_i4");
   bind_sparse<T, std::int64_t>(module, suffix + "_i8");
+  module.def(("pair_pass" + suffix).c_str(),
+             [](TermSpec<T> term, Indices left, Indices right, Array<T> weights, Optional<T> masses,
+                Array<T> F, py::object dF, int threads) {
+               return to_python(run(threads, pair_pass<T>, parse_term(term), pairs(left, right),
+                                    weights.data(), data(masses), input(F), output<T>(dF)));
+             });
   module.def(("tile_pass" + suffix).c_str(), [](TermSpec<T> term,
                                                 std::vector<std::pair<Array<T>, Optional<T>>> arrays,
                                                 Array<T> F, py::object dF, Index size, int threads) {
@@ -188,10 +194,6 @@ PYBIND11_MODULE(MODULE_NAME, module) {
   bind<double>(module);
   bind_diffusion(module);
   bind_inputs(module, [](const auto&... arguments) { return run(arguments...); });
-  module.def("group_by", [](Indices keys, Indices starts, Indices members) {
-    const auto key = [values = keys.data()](Index item) { return values[item]; };
-    group_by(keys.size(), starts.size() - 1, key, starts.mutable_data(), members.mutable_data());
-  });
   module.def("permutation", [](std::uint64_t seed, Index count) {
     Indices order(count);
     permutation(seed, count, order.mutable_data());

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "rows.hpp"
+#include "sparse.hpp"
 #include "term.hpp"
 
 namespace robustge {
@@ -69,6 +70,30 @@ Sums edge_pass(const Term<T>& term, Edges<T, I> edges, Strided<const T> F, Strid
     });
   });
   return total(parts, 0.5);
+}
+
+// The edge pass over a list of pairs, which may repeat.
+template <class T>
+Sums pair_pass(const Term<T>& term, Pairs pairs, const T* weights, const T* masses, Strided<const T> F,
+               Strided<T> dF, Workers workers) {
+  // Each pair is an entry from its left end, and `count` entries later from its right.
+  const Index count = pairs.count;
+  const auto end = [&](Index entry) {
+    return entry < count ? pairs.left[entry] : pairs.right[entry - count];
+  };
+  const Index entries = 2 * count;
+  std::vector<std::int64_t> starts(F.rows + 1), columns(entries);
+  std::vector<T> values(entries), entry_masses(masses ? entries : 0);
+  group_by(entries, F.rows, end, starts.data(), columns.data());
+  for (Index k = 0; k < entries; ++k) {
+    const Index entry = columns[k], e = entry < count ? entry : entry - count;
+    columns[k] = entry < count ? pairs.right[e] : pairs.left[e];
+    values[k] = weights[e];
+    if (masses) entry_masses[k] = masses[e];
+  }
+  const Csr<T, std::int64_t> W{starts.data(), columns.data(), values.data(), F.rows};
+  return edge_pass<T, std::int64_t>(term, {W, masses ? entry_masses.data() : nullptr, nullptr}, F, dF,
+                                    workers);
 }
 
 }  // namespace robustge

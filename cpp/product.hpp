@@ -109,10 +109,9 @@ struct Finish {
   void operator()(Strided<T> C, Index first, Index count) const {
     for (Index i = first; i < first + count; ++i) {
       T* row = C.row(i);
-      if (bias)
-        for (Index j = 0; j < C.cols; ++j) row[j] += bias[j];
-      if (relu)
-        for (Index j = 0; j < C.cols; ++j) row[j] = row[j] < 0 ? 0 : row[j];
+      const T lowest = relu ? 0 : -std::numeric_limits<T>::infinity();
+      if (bias || relu)
+        for (Index j = 0; j < C.cols; ++j) row[j] = std::max(row[j] + (bias ? bias[j] : 0), lowest);
       if (gate)
         for (Index j = 0; j < C.cols; ++j) row[j] = gate[i * C.cols + j] > 0 ? row[j] : 0;
     }

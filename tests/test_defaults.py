@@ -111,6 +111,14 @@ def test_the_edges_of_a_featureless_tree_are_not_called_false():
     assert np.isnan(fitted.contamination_)
 
 
+def test_rings_of_fake_accounts_are_named():
+    X, W, _ = datasets.planted_partition(4000, n_clusters=20, n_features=32, noise=1.0)
+    dirty, false = datasets.add_false_edges(W, 0.5, kind="rings", random_state=5)
+    fitted = robustge.fit(X, dirty, max_steps=0)
+    assert fitted.contamination_ == pytest.approx(false.nnz / dirty.nnz, abs=0.06)
+    assert roc_auc_score(~false[dirty.nonzero()], fitted.edge_trust_[dirty.nonzero()]) > 0.9
+
+
 def test_weights_are_evidence_too(planted):
     dirty, false = datasets.add_false_edges(planted.W, 1, random_state=5)
     fitted = robustge.fit(planted.X, dirty + 9 * false, max_steps=0)

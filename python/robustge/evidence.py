@@ -15,6 +15,10 @@ MAX_NEIGHBOUR_DEGREE = 256
 """Above this mean degree, counting shared neighbours is slow and adds little to the eigenvectors."""
 
 
+def is_crowded(A: Sparse) -> bool:
+    return A.nnz > MAX_NEIGHBOUR_DEGREE * A.shape[0]
+
+
 class Evidence:
     """Call it on pairs for their columns before WEIGHT.
 
@@ -30,7 +34,7 @@ class Evidence:
         eigenvectors: bool,
         rng: np.random.Generator,
     ) -> None:
-        crowded = A.nnz > MAX_NEIGHBOUR_DEGREE * A.shape[0]
+        crowded = is_crowded(A)
         A.eliminate_zeros()
         if Z is None or directions is None:
             start = diffusion.leading_vectors(A, VECTORS, 5, rng)

@@ -39,7 +39,7 @@ PairSum: TypeAlias = Callable[[Term, Array, Array | None], Sums]
 
 
 class Rows(NamedTuple):
-    """A symmetric matrix as compressed rows. Unlike SciPy's, it may list a pair twice."""
+    """Room for a matrix's compressed rows."""
 
     indptr: Array
     indices: Array
@@ -70,7 +70,7 @@ def _kernel(build: ModuleType, name: str, value_size: int, index_size: int) -> A
     return getattr(build, f"{name}_f{value_size}" + (f"_i{index_size}" if index_size else ""))
 
 
-def _parts(matrix: "Rows | Sparse") -> tuple[Array, Array, Array]:
+def _parts(matrix: Sparse) -> tuple[Array, Array, Array]:
     return matrix.indptr, matrix.indices, matrix.data
 
 
@@ -82,7 +82,7 @@ def edge_pass(
     term: Term,
     F: Array,
     dF: Array | None,
-    W: "Rows | Sparse",
+    W: Sparse,
     masses: Array | None = None,
     rows: Array | None = None,
 ) -> Sums:
@@ -95,10 +95,7 @@ def pair_pass(
     term: Term, F: Array, dF: Array | None, i: Array, j: Array, weights: Array, masses: Array | None = None
 ) -> Sums:
     """The edge pass over a list of pairs, which may repeat."""
-    starts, members = np.empty(len(F) + 1, np.int64), np.empty(2 * len(i), np.int64)
-    native.build.group_by(np.concatenate([i, j]), starts, members)
-    rows = Rows(starts, np.concatenate([j, i], dtype=np.int64)[members], weights.take(members, mode="wrap"))
-    return edge_pass(term, F, dF, rows, None if masses is None else masses.take(members, mode="wrap"))
+    return _sums(term, _call("pair_pass", F, None, term, i, j, weights, masses, F, dF))
 
 
 def tile_pass(

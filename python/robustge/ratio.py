@@ -118,14 +118,17 @@ def is_identified(linked: Array, unlinked: Array, share: float) -> bool:
     return separation(linked, unlinked, share) > needed
 
 
+def centred_ranks(linked: Array, unlinked: Array) -> Array:
+    """The share of unlinked pairs that each edge outscores, less a half."""
+    ordered = np.sort(unlinked)
+    below, up_to = np.searchsorted(ordered, linked), np.searchsorted(ordered, linked, "right")
+    return np.asarray((below + up_to) / (2 * len(ordered)) - 0.5)
+
+
 def auc(linked: Array, unlinked: Array, weights: Array | None = None) -> float:
     """The chance that an edge outscores an unlinked pair. A negative weight counts the other way."""
-    ordered = np.sort(unlinked)
-    ranks = (np.searchsorted(ordered, linked) + np.searchsorted(ordered, linked, "right")) / (
-        2 * len(ordered)
-    )
     weights = np.ones(len(linked)) if weights is None else weights
-    return float(0.5 + (weights * (ranks - 0.5)).sum() / max(np.abs(weights).sum(), 1e-30))
+    return float(0.5 + (weights * centred_ranks(linked, unlinked)).sum() / max(np.abs(weights).sum(), 1e-30))
 
 
 def trust_from(g: Array, false_density: Array) -> Array:

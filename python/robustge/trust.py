@@ -12,6 +12,7 @@ from robustge.edges import Edges
 from robustge.evidence import AGREED_FEATURES, COLUMNS, DEGREES
 from robustge.pairs import pair_count
 from robustge.ratio import Ratio, trust_from
+from robustge.rings import in_rings
 from robustge.spam import spam_rates
 from robustge.trial import Trial
 from robustge.weights import typical_ties
@@ -19,6 +20,8 @@ from robustge.weights import typical_ties
 MIN_EDGES = 50
 MAX_DEGREE_GAP, MIN_FEATURE_SEPARATION = 0.15, 0.7
 SECOND_ROUND_SHARE = 0.05
+RING_RATE = 100
+"""How much denser than the graph as a whole a ring's false edges are taken to be."""
 TREE_LIKE_DEGREE = 3.7
 """Below this mean degree, many genuine edges lie on no short cycle: only features can vouch for them."""
 
@@ -51,6 +54,7 @@ def judge(
         return no_verdict(edges)
     spam = spam_rates(edges, Z, rng)
     spam_rate = spam[edges.i] + spam[edges.j]
+    spam_rate[in_rings(edges, Z, spam_rate == 0, rng.spawn(1)[0])] = RING_RATE
     ordinary = int(np.count_nonzero(spam_rate == 0))
     if ordinary < MIN_EDGES:
         return no_verdict(edges)
