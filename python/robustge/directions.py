@@ -72,7 +72,7 @@ class Agreement:
 
 
 def leading(Z: Array) -> Array:
-    """A view of the strongest reduced features: enough for f and for judging edges, which repeat their work."""
+    """A view of the strongest reduced features: enough for f and for judging, which repeat their work."""
     return Z[:, :LEADING_FEATURES]
 
 
