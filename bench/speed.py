@@ -115,7 +115,7 @@ def bare_products(model):
     def reduced(x):
         z = x @ fitted.reducer.basis
         own = z @ embedder.directions
-        return np.concatenate([raw(z), own, own], 1) @ embedder.axes
+        return np.concatenate([raw(z[:, : embedder.encoder.widths[0]]), own, own], 1) @ embedder.axes
 
     return raw if fitted.raw else reduced
 

@@ -92,6 +92,12 @@ void sparse_pair_dots(Csr<T, I> A, Pairs pairs, T* out, Workers workers) {
       for (Index k = A.starts[i]; k < A.starts[i + 1]; ++k) spread[A.columns[k]] = A.values[k];
       for (Index member = starts[i]; member < starts[i + 1]; ++member) {
         const Index e = members[member], j = pairs.left[e] + pairs.right[e] - i;
+        if (member + 4 < pairs.count) {
+          const Index later = members[member + 4];
+          const Index row = pairs.left[later] + pairs.right[later] - longer(later);
+          prefetch_row(A.columns + A.starts[row], std::min<Index>(A.length(row), 32));
+          prefetch_row(A.values + A.starts[row], std::min<Index>(A.length(row), 32));
+        }
         T sum = 0;
         for (Index k = A.starts[j]; k < A.starts[j + 1]; ++k) sum += A.values[k] * spread[A.columns[k]];
         out[e] = sum;

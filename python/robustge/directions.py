@@ -11,6 +11,10 @@ from robustge.edges import Edges
 
 FOLDS = 5
 LEADING_FEATURES, SHARED_DIRECTIONS = 192, 96
+LARGE, TELLING = 50_000, 0.1
+"""With more vertices than this and such a correlation, the graph's eigenvectors aren't worth their time."""
+FEW_DIRECTIONS, NEGLIGIBLE = 32, 0.05
+"""A large graph makes do with this many directions, if the last has this little of the first's agreement."""
 SAMPLE_EDGES = 1 << 16
 RIDGE = 1.5
 """In mean variances. Without it, whitening would let noise in faint directions pass for agreement."""
@@ -23,6 +27,7 @@ class Agreement:
     whitening: Array
     by_fold: Array
     standard_error: float
+    is_large: bool
 
     @classmethod
     def measure(
@@ -45,15 +50,18 @@ class Agreement:
             by_fold[fold] = linalg.times(
                 whitening.T, linalg.times(whitening.T, linalg.gram(Z[i[held]], right)).T
             )
-        return cls(whitening, by_fold, max(float(np.linalg.norm(shares)), 1e-6))
+        return cls(whitening, by_fold, max(float(np.linalg.norm(shares)), 1e-6), edges.n > LARGE)
 
-    def strongest(self) -> float:
-        return float(self._eigen(None)[0][-1])
+    def suffices(self) -> bool:
+        """Whether the features can judge edges without the graph's eigenvectors."""
+        return self.is_large and bool(self._eigen(None)[0][-1] >= TELLING)
 
     def shared_directions(self, without: int | None = None) -> Array:
         """The map onto the directions of most agreement, leaving out one fold's edges if asked."""
         correlations, axes = self._eigen(without)
-        return self._map(np.maximum(correlations[-SHARED_DIRECTIONS:], 0), axes[:, -SHARED_DIRECTIONS:])
+        has_few = correlations[-FEW_DIRECTIONS:][0] < NEGLIGIBLE * correlations[-1]
+        count = FEW_DIRECTIONS if self.is_large and has_few else SHARED_DIRECTIONS
+        return self._map(np.maximum(correlations[-count:], 0), axes[:, -count:])
 
     def confirmed_directions(self) -> Array:
         """The map onto all directions, each weighted by its correlation along edges that did not pick it."""

@@ -49,6 +49,8 @@ class Edges:
 
     def matrix(self, values: Array) -> Sparse:
         """W's pattern, holding one float32 value per edge."""
+        if values.min() == values.max():  # Spares a gather, which is slow on large graphs.
+            return with_values(self.W, np.full(self.W.nnz, values[0], np.float32))
         return with_values(self.W, values.astype(np.float32, copy=False).take(self.of_entry))
 
     def degrees(self, values: Array) -> Array:

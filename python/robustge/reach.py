@@ -1,6 +1,7 @@
 """How far to smooth: as far as held-out edges bear out."""
 
 import math
+from itertools import islice
 
 import numpy as np
 
@@ -13,6 +14,8 @@ from robustge.ratio import auc
 
 MAX_HOPS, BLIND_HOPS = 10, 2
 RANDOM_PAIRS = 8192
+SETTLED = 1e-3
+"""Once a hop moves cosines by less than this, more hops only cost time."""
 SAFE_AUC = 0.7
 """Where edges are less predictable than this, smoothing blurs more than it sharpens unless shown not to."""
 
@@ -31,12 +34,13 @@ def choose_hops(
     A = edges.matrix(visible)
     F = structural_features(A, rng) if F is None else kernels.unit_rows(F)
     steps = diffusion.smoothing_steps(A, F)
-    held, others = edges.ends(held_edges), random_pairs(edges.n, RANDOM_PAIRS, rng)
-
-    def score(vectors: Array) -> float:
-        return auc(_cosines(vectors, *held), _cosines(vectors, *others), ties[held_edges])
-
-    scores = np.array([score(F)] + [score(next(steps)) for _ in range(MAX_HOPS)])
+    i, j = np.hstack([edges.ends(held_edges), random_pairs(edges.n, RANDOM_PAIRS, rng)])
+    cosines = [_cosines(F, i, j)]
+    for vectors in islice(steps, MAX_HOPS):
+        cosines.append(_cosines(vectors, i, j))
+        if np.abs(cosines[-1] - cosines[-2]).mean() < SETTLED:
+            break
+    scores = np.array([auc(*np.split(each, [len(held_edges)]), ties[held_edges]) for each in cosines])
     noise = math.sqrt(1 / 12 / len(held_edges))  # The AUC's standard error at chance.
     if scores.max() < max(SAFE_AUC, 0.5 + 4 * noise) and scores.max() < scores[0] + 2 * noise:
         return 0

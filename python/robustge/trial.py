@@ -17,8 +17,6 @@ MIN_PAIRS, MAX_PAIRS = 5_000, 25_000
 """Bounds on the unlinked pairs, and a cap on the edges, that the ratio is fitted on."""
 BAND_PRIOR = 200
 """A band of weights is pulled towards the overall false share as if by this many edges."""
-LARGE, TELLING = 50_000, 0.1
-"""With more vertices than this and such a correlation of features, eigenvectors aren't worth their time."""
 
 
 class Estimate(NamedTuple):
@@ -54,7 +52,7 @@ class Trial:
         edges, Z, rng = self._edges, self._Z, self._rng
         agreement = None if Z is None else Agreement.measure(leading(Z), edges, ties, self._folds, rng)
         if self._eigenvectors is None:
-            self._eigenvectors = agreement is None or edges.n <= LARGE or agreement.strongest() < TELLING
+            self._eigenvectors = agreement is None or not agreement.suffices()
         whole, entry_folds = edges.matrix(ties), self._folds.take(edges.of_entry)
         for fold in range(FOLDS):
             report(fold, FOLDS)
