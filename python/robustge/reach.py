@@ -40,8 +40,9 @@ def choose_hops(
         cosines.append(_cosines(vectors, i, j))
         if np.abs(cosines[-1] - cosines[-2]).mean() < SETTLED:
             break
-    scores = np.array([auc(*np.split(each, [len(held_edges)]), ties[held_edges]) for each in cosines])
-    noise = math.sqrt(1 / 12 / len(held_edges))  # The AUC's standard error at chance.
+    held = len(held_edges)
+    scores = np.array([auc(each[:held], each[held:], ties[held_edges]) for each in cosines])
+    noise = math.sqrt(1 / 12 / held)  # The AUC's standard error at chance.
     if scores.max() < max(SAFE_AUC, 0.5 + 4 * noise) and scores.max() < scores[0] + 2 * noise:
         return 0
     return int(np.flatnonzero(scores >= scores.max() - noise)[-1])
