@@ -5,19 +5,16 @@ Nothing is pickled, and reading builds only the classes that the caller lists.
 
 import json
 import math
-import os
 import zipfile
 from collections.abc import Iterable
 from dataclasses import fields, is_dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
 
 from robustge.arrays import Array
-from robustge.atomic import atomic_path
-
-FilePath: TypeAlias = str | os.PathLike[str]
+from robustge.atomic import FilePath, atomic_path
 
 
 def write(path: FilePath, kind: str, version: int, content: Any) -> None:

@@ -5,10 +5,13 @@ import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TypeAlias
+
+FilePath: TypeAlias = str | os.PathLike[str]
 
 
 @contextmanager
-def atomic_path(path: str | os.PathLike[str]) -> Iterator[Path]:
+def atomic_path(path: FilePath) -> Iterator[Path]:
     """Yield a temporary sibling of `path`; on success, flush it to disk and rename it to `path`.
 
     The temporary name keeps the suffix, since NumPy and Matplotlib act on it. A symbolic link is
@@ -28,7 +31,7 @@ def atomic_path(path: str | os.PathLike[str]) -> Iterator[Path]:
         temporary.unlink(missing_ok=True)
 
 
-def check_writable(path: str | os.PathLike[str]) -> Path:
+def check_writable(path: FilePath) -> Path:
     """Return the real path that `atomic_path` would replace, or raise an OSError that says why it can't."""
     target = Path(os.path.realpath(path))
     if os.path.exists(path) and not os.path.isfile(path):

@@ -8,9 +8,8 @@ from dataclasses import astuple
 import numpy as np
 
 from robustge import archive
-from robustge.archive import FilePath
 from robustge.arrays import Matrix, Sparse
-from robustge.atomic import check_writable
+from robustge.atomic import FilePath, check_writable
 from robustge.options import Options
 from robustge.ratio import Ratio
 from robustge.training import State

@@ -36,11 +36,11 @@ def smoothing_steps(A: Sparse, start: Array) -> Iterator[Array]:
 
 
 def smoothed(A: Sparse, start: Array, hops: int) -> Array:
-    """A new array: `start` after this many hops."""
+    """A new array: `start` after this many hops, at least one."""
     steps = smoothing_steps(A, start)
     for _ in range(hops - 1):
         next(steps)
-    return next(steps) if hops else start.copy()
+    return next(steps)
 
 
 def rescaled_smoothing(A: Sparse, start: Array, hops: int) -> Array:

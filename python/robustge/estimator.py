@@ -10,8 +10,8 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.exceptions import NotFittedError
 
 from robustge import checks, memory, native, saving
-from robustge.archive import FilePath
 from robustge.arrays import Array
+from robustge.atomic import FilePath
 from robustge.checkpoint import Checkpoint
 from robustge.fitting import fit_model
 from robustge.graph import Graph

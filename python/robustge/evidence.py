@@ -48,7 +48,8 @@ class Evidence:
         self._spaces[SMOOTHED] = kernels.unit_rows(smooth, linalg.spread_rows(smooth).mean(axis=0))
         degrees = diffusion.degrees(A)
         self._log_degrees = np.log(degrees + np.float32(0.5))
-        A.data *= ((degrees + 1) ** -0.5).take(A.indices)
+        if not crowded:
+            A.data *= ((degrees + 1) ** -0.5).take(A.indices)
         self._damped = None if crowded else A
 
     def __call__(self, i: Array, j: Array) -> Array:

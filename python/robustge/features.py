@@ -7,6 +7,7 @@ import scipy.sparse as sp
 
 from robustge import diffusion, kernels, linalg
 from robustge.arrays import Array, Matrix, Sparse
+from robustge.pairs import entry_rows, with_values
 
 RANK = 384
 BAG_DENSITY = 0.3
@@ -100,9 +101,9 @@ def _fit_bag(sample: Sparse, rng: np.random.Generator) -> BagReducer | None:
     rarity = 1 + np.log((1 + sample.shape[0]) / (1 + uses))
     scale = np.divide(rarity * uses, totals, out=np.zeros(len(uses)), where=uses > 0)
     values = sample.data * scale[sample.indices]
-    rows = np.repeat(np.arange(sample.shape[0]), np.diff(sample.indptr))
+    rows = entry_rows(sample)
     values /= np.sqrt(np.bincount(rows, values**2))[rows]
-    tf_idf = sp.csr_array((values.astype(np.float32), sample.indices, sample.indptr), shape=sample.shape)
+    tf_idf = with_values(sample, values.astype(np.float32))
     basis = _principal_basis(tf_idf, rng)
     if basis is None:
         return None

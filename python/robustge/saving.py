@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from robustge import archive
-from robustge.archive import FilePath
 from robustge.arrays import Array
+from robustge.atomic import FilePath
 from robustge.embedder import Embedder
 from robustge.encoder import Encoder
 from robustge.features import BagReducer, TableReducer
