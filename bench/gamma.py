@@ -9,8 +9,8 @@ import scipy.sparse as sp
 from matplotlib.figure import Figure
 from tune_paper import FIRST_SEED, ari_or_zero
 
+from robustge.cli.experiment import Settings, fitted_ari
 from robustge.datasets import Dataset, add_false_edges, bernoulli
-from robustge.paper import Settings, fitted_ari
 
 VERTICES, SEEDS = 300, 10
 WEIGHT_DECAYS, TUNING_SEEDS = [0.003, 0.01, 0.03, 0.1, 0.3], 2

@@ -17,7 +17,7 @@ import scipy.io
 import scipy.sparse as sp
 from pyarrow import csv as arrow_csv
 
-from robustge.inputs import as_features, as_weights
+from robustge._inputs import as_features, as_weights
 from robustge.readers import read_graph, read_nodes
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from workloads import dense_graph, embeddings, sparse_graph
 
-from robustge import kernels, native
+from robustge._core import kernels, native
 
 K = 32
 TERM = kernels.Term("gamma", 1.0, True)

@@ -15,7 +15,8 @@ import scipy.sparse as sp
 from tables import row, table
 
 import robustge
-from robustge import datasets, evaluation, memory
+from robustge import datasets, evaluation
+from robustge._fit import memory
 
 
 def generate(folder, n, rate):

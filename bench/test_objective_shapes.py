@@ -12,7 +12,8 @@ import numpy as np
 import pytest
 from workloads import dense_graph, embeddings, hub_graph, sparse_graph
 
-from robustge import Objective, kernels
+from robustge import Objective
+from robustge._core import kernels
 
 SHAPES = {
     "dense, n = 200": (partial(dense_graph, 200), 32),

@@ -7,8 +7,8 @@ from functools import cache
 
 import numpy as np
 
+from robustge.cli.experiment import METHODS, SET_UPS, Settings, paper_ari
 from robustge.datasets import Dataset
-from robustge.paper import METHODS, SET_UPS, Settings, paper_ari
 
 POWERS = {"ml": [None], "beta": [0.1, 0.25, 0.5, 1], "gamma": [0.3, 1, 3, 10]}
 LEARNING_RATES, WEIGHT_DECAYS, INPUT_NORMS = [0.003, 0.01, 0.03], [0.001, 0.003, 0.01, 0.03, 0.1, 0.3], [2, 4]

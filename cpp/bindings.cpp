@@ -1,4 +1,4 @@
-// The Python face of the kernels. robustge/kernels.py is the only caller, and it allocates the
+// The Python face of the kernels. robustge/_core/kernels.py is the only caller, and it allocates the
 // outputs; shapes and indices are checked where users' data enters the package.
 #include <pybind11/numpy.h>
 #include <pybind11/pybind11.h>
@@ -8,13 +8,13 @@
 #include <string>
 #include <tuple>
 
-#include "diffusion.hpp"
-#include "edges.hpp"
-#include "input_bindings.hpp"
-#include "rescale.hpp"
-#include "shuffle.hpp"
-#include "sparse.hpp"
-#include "tiles.hpp"
+#include "input/bindings.hpp"
+#include "linalg/diffusion.hpp"
+#include "linalg/rescale.hpp"
+#include "linalg/sparse.hpp"
+#include "objective/edges.hpp"
+#include "objective/shuffle.hpp"
+#include "objective/tiles.hpp"
 
 namespace py = pybind11;
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import scipy.sparse as sp
 
-from robustge import native
+from robustge._core import native
 
 TOLERANCE = {np.float32: 1e-4, np.float64: 1e-10}
 each_dtype = pytest.mark.parametrize("dtype", TOLERANCE)

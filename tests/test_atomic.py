@@ -1,6 +1,6 @@
 import pytest
 
-from robustge.atomic import atomic_path
+from robustge._core.atomic import atomic_path
 
 
 def test_the_file_changes_only_on_success(tmp_path):

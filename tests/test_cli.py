@@ -11,8 +11,7 @@ import pytest
 import scipy.sparse as sp
 
 import robustge
-from robustge import paper
-from robustge.cli import main
+from robustge.cli import experiment, main
 from robustge.datasets import add_false_edges, planted_partition
 
 EMBED = "embed edges.csv --nodes nodes.csv -o out.csv"
@@ -97,7 +96,7 @@ def test_flags_reach_the_fit(run):
     )
     graph = robustge.read_graph("edges.csv", "nodes.csv", features=["a", "town"])
     options = {"gamma": 2, "hidden": (8, 4), "max_steps": 20, "learning_rate": 0.02, "weight_decay": 0}
-    model = robustge.fit(graph, n_components=3, random_state=5, **paper.PAPER_EXACT, **options)
+    model = robustge.fit(graph, n_components=3, random_state=5, **experiment.PAPER_EXACT, **options)
     assert np.array_equal(np.load("out.npy"), model.embedding_)
     assert table("ids.csv")["id"].to_list() == list(graph.ids)
 
@@ -198,7 +197,7 @@ def test_demo_beats_its_controls(run):
 def test_reproduce_prints_every_row_and_plots(run):
     pytest.importorskip("matplotlib")
     out = run("reproduce --seeds 2 --plot table.png").out
-    for name in *paper.METHODS.values(), "defaults", "untrained f", "k-means on X":
+    for name in *experiment.METHODS.values(), "defaults", "untrained f", "k-means on X":
         assert re.search(rf"^{re.escape(name)}( +-?\d\.\d\d ± \d\.\d\d){{5}}$", out, re.MULTILINE)
     assert re.search(r"paper's eq. \(1\) +0.80 ± 0.03 +0.83 ± 0.03", out)
     assert re.search(r"truncated normal +eq. \(1\) +10 ", out)

@@ -17,8 +17,9 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import robustge
-from robustge import RobustGE, datasets, memory
-from robustge.inputs import as_features
+from robustge import RobustGE, datasets
+from robustge._fit import memory
+from robustge._inputs import as_features
 
 PAPER = {"features": "raw", "weight_model": "linear", "trust": False, "hops": 0}
 SETTINGS = [

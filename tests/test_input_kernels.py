@@ -10,9 +10,9 @@ import pytest
 import scipy.sparse as sp
 from builds import as_csr, each_build, each_dtype, each_index, sparse_weights  # noqa: F401
 
-from robustge import kernels, native
-from robustge.graph import merge_edges
-from robustge.inputs.factorize import factorized
+from robustge._core import kernels, native
+from robustge._inputs.factorize import factorized
+from robustge._inputs.graph import merge_edges
 
 
 def merged(sources, targets, weights):

@@ -12,8 +12,8 @@ import scipy.sparse as sp
 from hypothesis import given
 from hypothesis import strategies as st
 
-from robustge.graph import Graph, merge_edges
-from robustge.inputs import as_features, as_graph, as_weights
+from robustge._inputs import as_features, as_graph, as_weights
+from robustge._inputs.graph import Graph, merge_edges
 
 # A repeat, a pair listed both ways, a loop and a zero.
 EDGES = [(0, 1, 1.0), (0, 1, 2.0), (1, 0, 2.5), (2, 1, 4.0), (3, 3, 9.0), (0, 3, 0.0), (3, 2, 0.5)]
@@ -229,5 +229,7 @@ def test_mapped_features_are_not_copied(tmp_path):
 
 
 def test_optional_libraries_are_not_imported():
-    code = "import sys, robustge.inputs; print({'polars', 'pandas', 'networkx', 'igraph'} & set(sys.modules))"
+    code = (
+        "import sys, robustge._inputs; print({'polars', 'pandas', 'networkx', 'igraph'} & {*sys.modules})"
+    )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

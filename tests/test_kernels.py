@@ -16,9 +16,10 @@ from builds import (
     weights,
 )
 
-from robustge import kernels, native, reference
-from robustge.kernels import Term
-from robustge.pairs import with_values
+from robustge import reference
+from robustge._core import kernels, native
+from robustge._core.kernels import Term
+from robustge._core.pairs import with_values
 
 
 def on_edges(U, masses):

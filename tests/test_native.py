@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 from builds import each_build, embeddings, sparse_weights, weights  # noqa: F401
 
-from robustge import Objective, kernels, native
+from robustge import Objective
+from robustge._core import kernels, native
 
 
 @pytest.mark.parametrize("n_jobs", [1, 2])

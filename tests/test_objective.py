@@ -17,7 +17,7 @@ from builds import (
 )
 
 from robustge import Objective, reference
-from robustge.pairs import MAX_MEAN_LEVELS
+from robustge._core.pairs import MAX_MEAN_LEVELS
 
 EDGES, TILES = 0.05, 0.7
 each_traversal = pytest.mark.parametrize("density", [EDGES, TILES], ids=["edges", "tiles"])

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from robustge.paper import SET_UPS, paper_ari
+from robustge.cli.experiment import SET_UPS, paper_ari
 
 
 def mean_ari(name, method, seeds):

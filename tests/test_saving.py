@@ -8,7 +8,10 @@ import numpy as np
 import pytest
 
 import robustge
-from robustge import archive, checkpoint, datasets, fitting, saving
+from robustge import datasets
+from robustge._fit import checkpoint, saving
+from robustge._fit import stages as fitting
+from robustge._storage import archive
 
 FIXTURES = Path(__file__).parent / "fixtures"
 
@@ -107,8 +110,8 @@ def test_an_interrupted_fit_resumes_to_the_same_result(graph, stop, random_state
 def test_a_killed_process_resumes_to_the_same_result(tmp_path):
     options, path = {"max_steps": 600, "validation_fraction": 0}, tmp_path / "fit"
     script = f"""
-import robustge, robustge.checkpoint
-robustge.checkpoint.MIN_SECONDS = robustge.checkpoint.WORK_PER_SAVE = 0
+import robustge, robustge._fit.checkpoint
+robustge._fit.checkpoint.MIN_SECONDS = robustge._fit.checkpoint.WORK_PER_SAVE = 0
 robustge.fit(*robustge.datasets.bernoulli()[:2], checkpoint={str(path)!r}, **{options})
 """
     with subprocess.Popen([sys.executable, "-c", script]) as process:

@@ -3,11 +3,12 @@ import pytest
 import scipy.sparse as sp
 
 import robustge
-from robustge import datasets, kernels, reference
-from robustge.adam import adam_step
-from robustge.edges import Edges
-from robustge.encoder import Encoder
-from robustge.problem import set_up
+from robustge import datasets, reference
+from robustge._core import kernels
+from robustge._core.edges import Edges
+from robustge._training.adam import adam_step
+from robustge._training.encoder import Encoder
+from robustge._training.loss import set_up
 
 PAPER = {"features": "raw", "weight_model": "linear", "trust": False, "hops": 0}
 

@@ -5,15 +5,15 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from robustge import datasets, evaluation
+    from robustge._inputs.graph import Graph
     from robustge.estimator import RobustGE, fit, load
-    from robustge.graph import Graph
     from robustge.objective import Objective
     from robustge.readers import read_graph
 
 __all__ = ["Graph", "Objective", "RobustGE", "datasets", "evaluation", "fit", "load", "read_graph"]
 
 _HOMES = {
-    "Graph": "graph",
+    "Graph": "_inputs.graph",
     "Objective": "objective",
     "RobustGE": "estimator",
     "fit": "estimator",

@@ -7,7 +7,7 @@ import numpy as np
 import scipy.sparse as sp
 from scipy.special import ndtr
 
-from robustge.arrays import Array, Matrix, Sparse
+from robustge._core.arrays import Array, Matrix, Sparse
 
 Seed: TypeAlias = int | np.random.Generator | None
 Pairs: TypeAlias = tuple[Array, Array]

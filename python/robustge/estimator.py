@@ -9,16 +9,17 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.exceptions import NotFittedError
 
-from robustge import checks, memory, native, saving
-from robustge.arrays import Array
-from robustge.atomic import FilePath
-from robustge.checkpoint import Checkpoint
-from robustge.fitting import fit_model
-from robustge.graph import Graph
-from robustge.inputs import as_features, as_graph
-from robustge.matching import columns_as_fitted, features_as_fitted
-from robustge.options import Options, check_path
-from robustge.progress import Progress
+from robustge._core import checks, native
+from robustge._core.arrays import Array
+from robustge._core.atomic import FilePath
+from robustge._core.options import Options, check_path
+from robustge._core.progress import Progress
+from robustge._fit import memory, saving
+from robustge._fit.checkpoint import Checkpoint
+from robustge._fit.new_data import columns_as_fitted, features_as_fitted
+from robustge._fit.stages import fit_model
+from robustge._inputs import as_features, as_graph
+from robustge._inputs.graph import Graph
 
 
 class RobustGE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]

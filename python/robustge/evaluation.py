@@ -14,7 +14,7 @@ from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score, s
 from sklearn.metrics.pairwise import cosine_distances
 from sklearn.preprocessing import normalize
 
-from robustge.arrays import Array, Matrix
+from robustge._core.arrays import Array, Matrix
 
 UNKNOWN = -1
 CLUSTER_COUNTS = (*range(2, 13), 14, 16, 20, 25, 30)

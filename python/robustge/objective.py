@@ -7,11 +7,11 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from robustge import checks, kernels, native
-from robustge.arrays import Array, Matrix
-from robustge.graph import as_floats
-from robustge.inputs import as_weights
-from robustge.pairs import Pairs, is_dense, with_values
+from robustge._core import checks, kernels, native
+from robustge._core.arrays import Array, Matrix
+from robustge._core.pairs import Pairs, is_dense, with_values
+from robustge._inputs import as_weights
+from robustge._inputs.graph import as_floats
 
 
 class Objective:

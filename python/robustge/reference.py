@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from robustge.arrays import Array
+from robustge._core.arrays import Array
 
 
 def h(t: Array, gamma: float) -> tuple[Array, Array]:

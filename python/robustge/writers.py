@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from robustge.arrays import Array, Sparse
-from robustge.atomic import FilePath, atomic_path
+from robustge._core.arrays import Array, Sparse
+from robustge._core.atomic import FilePath, atomic_path
 
 TABLE_FORMATS = {"": "csv", ".csv": "csv", ".tsv": "tsv", ".parquet": "parquet"}
 VECTOR_FORMATS = TABLE_FORMATS | {".npy": "npy", ".vec": "word2vec", ".w2v": "word2vec", ".txt": "word2vec"}

@@ -6,12 +6,12 @@ from argparse import Namespace
 from pathlib import Path
 
 from robustge import evaluation, writers
+from robustge._inputs.graph import Graph
 from robustge.cli.arguments import EDGE_FLAGS, FIT_FLAGS, NODE_FLAGS, given
 from robustge.cli.console import percentage, print_table, say
 from robustge.cli.outputs import check_outputs
 from robustge.cli.vectors import announce, write_vectors
 from robustge.estimator import fit
-from robustge.graph import Graph
 from robustge.readers import read_graph
 from robustge.report import write_report
 

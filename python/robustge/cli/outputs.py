@@ -4,7 +4,7 @@ import os
 from argparse import Namespace
 from collections.abc import Callable, Hashable
 
-from robustge.atomic import check_writable
+from robustge._core.atomic import check_writable
 from robustge.writers import table_format, vector_format
 
 FORMAT_CHECKS: dict[str, Callable[[str], str]] = {

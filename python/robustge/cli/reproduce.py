@@ -7,11 +7,11 @@ from typing import TypeAlias
 
 import numpy as np
 
-from robustge import paper
-from robustge.atomic import atomic_path
+from robustge._core.atomic import atomic_path
+from robustge._core.progress import Progress
+from robustge.cli import experiment
 from robustge.cli.console import print_table
 from robustge.cli.outputs import check_outputs
-from robustge.progress import Progress
 
 Column: TypeAlias = dict[str, tuple[float, float]]
 """One set-up's mean ARI and standard error, by the row's name."""
@@ -27,12 +27,12 @@ def run(args: Namespace) -> None:
     if args.plot and not find_spec("matplotlib"):
         raise ImportError("--plot needs Matplotlib: pip install matplotlib")
     with Progress(None) as progress:
-        ours = [_measure(name, args.seeds, progress) for name in paper.SET_UPS]
+        ours = [_measure(name, args.seeds, progress) for name in experiment.SET_UPS]
     print(f"Adjusted Rand index of k-means: mean ± standard error over {args.seeds} seeds\n")
     rows = [[name, *(_cell(column, name) for column in ours)] for name in ours[0]]
-    for method, name in paper.METHODS.items():
-        rows.append([f"paper's {name}", *(_cell(s.published, method) for s in paper.SET_UPS.values())])
-    print_table([["", *paper.SET_UPS], *rows])
+    for method, name in experiment.METHODS.items():
+        rows.append([f"paper's {name}", *(_cell(s.published, method) for s in experiment.SET_UPS.values())])
+    print_table([["", *experiment.SET_UPS], *rows])
     _print_settings()
     if args.plot:
         _plot(args.plot, ours)
@@ -42,7 +42,7 @@ def _measure(name: str, seeds: int, progress: Progress) -> Column:
     trials = []
     for seed in range(seeds):
         progress.stage(name, seed, seeds)
-        trials.append(paper.trial(paper.SET_UPS[name], seed))
+        trials.append(experiment.trial(experiment.SET_UPS[name], seed))
     scores = {row: np.array([trial[row] for trial in trials]) for row in trials[0]}
     return {row: (ari.mean(), ari.std(ddof=1) / seeds**0.5) for row, ari in scores.items()}
 
@@ -52,14 +52,16 @@ def _cell(column: Column, row: str) -> str:
 
 
 def _print_settings() -> None:
-    shared = ", ".join(f"{name}={value!r}" for name, value in (paper.PAPER_EXACT | paper.NETWORK).items())
+    shared = ", ".join(
+        f"{name}={value!r}" for name, value in (experiment.PAPER_EXACT | experiment.NETWORK).items()
+    )
     print(f"\nThe three methods run with\n{shared}\nand these settings, tuned on other seeds:\n")
     rows = [
-        [name, paper.METHODS[method], *("" if value is None else f"{value:g}" for value in settings)]
-        for name, set_up in paper.SET_UPS.items()
+        [name, experiment.METHODS[method], *("" if value is None else f"{value:g}" for value in settings)]
+        for name, set_up in experiment.SET_UPS.items()
         for method, settings in set_up.settings.items()
     ]
-    print_table([["", "", "γ or β", *paper.Settings._fields[1:]], *rows])
+    print_table([["", "", "γ or β", *experiment.Settings._fields[1:]], *rows])
 
 
 def _plot(path: str, ours: list[Column]) -> None:
@@ -72,12 +74,12 @@ def _plot(path: str, ours: list[Column]) -> None:
         axes.bar(np.arange(len(ours)) + k * width, means, width, yerr=errors, color=colour, label=name)
     published = [
         (place + k * width, set_up.published[method][0])
-        for place, set_up in enumerate(paper.SET_UPS.values())
-        for k, method in enumerate(paper.METHODS)
+        for place, set_up in enumerate(experiment.SET_UPS.values())
+        for k, method in enumerate(experiment.METHODS)
         if set_up.published
     ]
     axes.plot(*zip(*published, strict=True), "D", color="white", markeredgecolor="black", label="the paper")
-    axes.set_xticks(np.arange(len(ours)) + width * (len(ours[0]) - 1) / 2, list(paper.SET_UPS))
+    axes.set_xticks(np.arange(len(ours)) + width * (len(ours[0]) - 1) / 2, list(experiment.SET_UPS))
     axes.set_ylabel("adjusted Rand index")
     axes.spines[["top", "right"]].set_visible(False)
     figure.legend(loc="outside upper center", ncols=len(ours[0]) + 1, frameon=False)

@@ -2,12 +2,12 @@
 
 from argparse import Namespace
 
+from robustge._inputs.graph import Graph
 from robustge.cli.arguments import EDGE_FLAGS, ID_FLAGS, given
 from robustge.cli.console import say
 from robustge.cli.outputs import check_outputs
 from robustge.cli.vectors import announce, write_vectors
 from robustge.estimator import RobustGE, load
-from robustge.graph import Graph
 from robustge.readers import read_graph, read_nodes
 from robustge.readers.table import option
 

@@ -3,9 +3,9 @@
 from argparse import Namespace
 
 from robustge import writers
-from robustge.arrays import Array
+from robustge._core.arrays import Array
+from robustge._inputs.graph import Graph, counted
 from robustge.cli.console import say
-from robustge.graph import Graph, counted
 
 
 def announce(graph: Graph, args: Namespace) -> Array:

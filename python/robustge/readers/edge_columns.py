@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from robustge.columns import (
+from robustge._inputs.column_roles import (
     edge_ends,
     is_heading,
     listed,

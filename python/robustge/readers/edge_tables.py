@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from robustge.columns import (
+from robustge._inputs.column_roles import (
     ITEM,
     USER,
     is_total,

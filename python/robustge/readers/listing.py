@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from robustge.arrays import Array, Matrix
+from robustge._core.arrays import Array, Matrix
 from robustge.readers.table import Table
 
 

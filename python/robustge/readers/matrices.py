@@ -12,9 +12,9 @@ import polars as pl
 import scipy.io
 import scipy.sparse as sp
 
-from robustge.columns import listed
-from robustge.graph import as_floats
-from robustge.inputs import as_features
+from robustge._inputs import as_features
+from robustge._inputs.column_roles import listed
+from robustge._inputs.graph import as_floats
 from robustge.readers.files import File, with_plain_line_ends
 from robustge.readers.listing import Listing, counting_ids, two_sided
 from robustge.readers.table import Table, option

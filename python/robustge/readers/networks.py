@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from robustge.columns import AMOUNT, WEIGHT, mentions, weight_candidates
+from robustge._inputs.column_roles import AMOUNT, WEIGHT, mentions, weight_candidates
 from robustge.readers.edge_columns import choose_weight
 from robustge.readers.files import File
 from robustge.readers.listing import Listing

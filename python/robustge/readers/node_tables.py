@@ -4,7 +4,7 @@ from functools import partial
 
 import polars as pl
 
-from robustge.columns import is_heading, is_id, is_row_number, is_total, listed
+from robustge._inputs.column_roles import is_heading, is_id, is_row_number, is_total, listed
 from robustge.readers.files import File
 from robustge.readers.headers import Clues, Row
 from robustge.readers.listing import counting_ids

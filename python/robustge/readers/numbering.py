@@ -3,10 +3,10 @@
 import numpy as np
 import polars as pl
 
-from robustge import kernels
-from robustge.arrays import Array
-from robustge.columns import listed
-from robustge.inputs.factorize import factorized
+from robustge._core import kernels
+from robustge._core.arrays import Array
+from robustge._inputs.column_roles import listed
+from robustge._inputs.factorize import factorized
 from robustge.readers.table import Table
 
 

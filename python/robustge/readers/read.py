@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 import scipy.sparse as sp
 
-from robustge.arrays import Sparse
-from robustge.graph import Graph, counted, merge_edges
+from robustge._core.arrays import Sparse
+from robustge._inputs.graph import Graph, counted, merge_edges
 from robustge.readers.edge_columns import EdgeColumns
 from robustge.readers.edge_tables import read_edge_table, table_listing
 from robustge.readers.files import File

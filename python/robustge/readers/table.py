@@ -7,7 +7,7 @@ from typing import Self
 
 import polars as pl
 
-from robustge.columns import listed
+from robustge._inputs.column_roles import listed
 
 
 def option(name: str, value: str = "") -> str:

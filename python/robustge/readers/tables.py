@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from robustge.columns import listed, mentions
+from robustge._inputs.column_roles import listed, mentions
 from robustge.readers.delimited import delimited_cells
 from robustge.readers.files import File
 from robustge.readers.headers import MAX_TITLE_ROWS, Clues, with_header

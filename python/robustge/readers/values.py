@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from robustge.arrays import Array
+from robustge._core.arrays import Array
 from robustge.readers.table import Table
 
 MISSING = ["", "na", "n/a", "#n/a", "nan", "null", "none", "-", "?", "\\n"]

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import polars as pl
 
-from robustge.arrays import Matrix
-from robustge.columns import listed
-from robustge.graph import counted
-from robustge.readers.features import default_features, feature_matrix
+from robustge._core.arrays import Matrix
+from robustge._inputs.column_roles import listed
+from robustge._inputs.graph import counted
+from robustge.readers.feature_columns import default_features, feature_matrix
 from robustge.readers.files import File
 from robustge.readers.listing import Listing, counting_ids
 from robustge.readers.matrices import MATRIX_FORMATS, read_features

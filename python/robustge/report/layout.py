@@ -5,7 +5,7 @@ from sklearn.manifold import TSNE
 from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import normalize
 
-from robustge.arrays import Array
+from robustge._core.arrays import Array
 
 LANDMARKS = 1200
 NEIGHBOURS = 8

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from robustge.arrays import Array
-from robustge.atomic import FilePath, atomic_path
+from robustge._core.arrays import Array
+from robustge._core.atomic import FilePath, atomic_path
 from robustge.estimator import RobustGE
 from robustge.evaluation import Scores, cluster, encode_labels
 from robustge.report.layout import layout

@@ -1,0 +1,1 @@
+"""The first stage: from X and W to coordinates for each vertex."""

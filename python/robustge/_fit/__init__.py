@@ -1,0 +1,1 @@
+"""The stages in order, the fitted state, checkpoints and the memory check."""

@@ -1,0 +1,1 @@
+"""The second stage: how likely each edge is to be genuine."""

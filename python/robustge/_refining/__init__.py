@@ -1,0 +1,1 @@
+"""The last stage: smoothing along trusted edges, and the embedding's axes."""

@@ -1,0 +1,1 @@
+"""The third stage: f, trained on eq. (1)."""
