@@ -50,5 +50,4 @@ int main() {
   compare("its gradient", 192, 512, 32, true);
   compare("the embedding's axes", 144, 800, 256, false);
   compare("a covariance", 384, 2048, 384, true);
-  compare("one row", 1, 384, 384, false);
 }

@@ -187,6 +187,11 @@ def test_terminal_codes_in_a_file_are_not_passed_on(run):
     assert r"'\x1b[2Jtown'" in run(EMBED).err
 
 
+def test_a_users_text_is_not_mistaken_for_an_option(run):
+    Path("edges.csv").write_text("source,target,weight\na,b,1\nb,c,x method='ml' {0}\n")
+    assert "'x method='ml' {0}' is not a finite number" in run("embed edges.csv -o out.csv", 1).err
+
+
 def test_demo_beats_its_controls(run):
     out = run("demo --vertices 3000").out
     assert figure("defaults", out) > figure("features alone", out) + 0.2

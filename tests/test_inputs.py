@@ -229,7 +229,5 @@ def test_mapped_features_are_not_copied(tmp_path):
 
 
 def test_optional_libraries_are_not_imported():
-    code = (
-        "import sys, robustge._inputs; print({'polars', 'pandas', 'networkx', 'igraph'} & {*sys.modules})"
-    )
+    code = "import sys, robustge._inputs; print({'polars', 'pandas', 'networkx', 'igraph'} & {*sys.modules})"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -127,7 +127,7 @@ def test_a_rectangular_matrix_is_bipartite(read):
     text = "%%MatrixMarket matrix coordinate real general\n1 2 1\n1 2 5\n"
     graph = read(text, "W.mtx", bipartite=True)
     assert (graph.ids.tolist(), graph.W[0, 2]) == (["source:1", "target:1", "target:2"], 5)
-    with pytest.raises(ValueError, match=r"1 × 2 .*--bipartite"):
+    with pytest.raises(ValueError, match=r"1 × 2 .*bipartite=True"):
         read(text, "W.mtx")
 
 
@@ -159,7 +159,7 @@ def test_errors(read, name, text, message):
 
 
 def test_options_for_other_formats_are_refused(read):
-    with pytest.raises(ValueError, match=r"--source.* does not apply"):
+    with pytest.raises(ValueError, match=r"source= does not apply"):
         read(UNDIRECTED["gml"], "graph.gml", source="a")
 
 

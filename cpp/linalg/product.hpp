@@ -1,5 +1,6 @@
 // Dense products, for the tiles and for the encoder. Running the encoder's here, and not in
 // NumPy's BLAS, keeps a training step on one thread pool and its bits free of the thread count.
+// Training multiplies narrow matrices, where this beats Eigen's product: see bench/product.cpp.
 #pragma once
 
 #include <algorithm>
@@ -64,34 +65,13 @@ void multiply_columns(Strided<const T> A, Strided<const T> B, Strided<T> C, bool
   }
 }
 
-// c (+)= a · B for one row, where packing B would cost more than the product. The sums are the same.
-template <int Packets, class T>
-ROBUSTGE_INLINE Index multiply_row(Strided<const T> a, Strided<const T> B, T* c, bool add, Index j) {
-  for (; j + Packets * kLanes<T> <= B.cols; j += Packets * kLanes<T>) {
-    Packet<T> sums[Packets]{};
-    for (Index k = 0; k < a.cols; ++k) {
-      const auto factor = simd::splat<T>(a.data[k * a.col_stride]);
-      for (int p = 0; p < Packets; ++p)
-        sums[p] = simd::fma(factor, simd::load(B.row(k) + j + p * kLanes<T>), sums[p]);
-    }
-    for (int p = 0; p < Packets; ++p) {
-      T* to = c + j + p * kLanes<T>;
-      simd::store(to, add ? simd::add(sums[p], simd::load(to)) : sums[p]);
-    }
-  }
-  return j;
-}
-
 // C (+)= A · B on one thread. C's rows are contiguous, and A has at least one column.
 template <class T>
 void multiply(Strided<const T> A, Strided<const T> B, Strided<T> C, bool add) {
   for (Index k = 0; k < A.cols; k += kPanelDepth) {
     const Index depth = std::min(kPanelDepth, A.cols - k);
     const auto a = A.block(0, k, A.rows, depth), b = B.row_block(k, depth);
-    Index j = 0;
-    if (A.rows == 1 && B.col_stride == 1)
-      j = multiply_row<4>(a, b, C.data, add || k, multiply_row<8>(a, b, C.data, add || k, 0));
-    for (; j < B.cols; j += 2 * kLanes<T>) {
+    for (Index j = 0; j < B.cols; j += 2 * kLanes<T>) {
       const Index width = std::min(2 * kLanes<T>, B.cols - j);
       const auto columns = width > kLanes<T> ? multiply_columns<2, T> : multiply_columns<1, T>;
       columns(a, b.block(0, j, depth, width), C.block(0, j, C.rows, width), add || k);
@@ -121,6 +101,15 @@ struct Finish {
 template <class T>
 void dense_product(Strided<const T> A, Strided<const T> B, Strided<T> C, Finish<T> finish, Workers workers) {
   constexpr Index kBlockRows = 144, kMaxSlices = 16;
+  if (A.rows == 1 && A.col_stride == 1 && B.col_stride == 1) {  // Packing B would cost more than the product.
+    using Row = Eigen::RowVector<T, Eigen::Dynamic>;
+    using Rows = Eigen::Matrix<T, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+    Eigen::Map<Row>(C.data, C.cols).noalias() =
+        Eigen::Map<const Row>(A.data, A.cols) *
+        Eigen::Map<const Rows, 0, Eigen::OuterStride<>>(B.data, B.rows, B.cols,
+                                                        Eigen::OuterStride<>(B.row_stride));
+    return finish(C, 0, 1);
+  }
   workers = workers.for_flops(2.0 * A.rows * A.cols * B.cols);
   // A gradient has few rows to share out, so its long inner dimension is sliced and summed in order.
   const Index slices =

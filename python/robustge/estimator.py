@@ -12,6 +12,7 @@ from sklearn.exceptions import NotFittedError
 from robustge._core import checks, native
 from robustge._core.arrays import Array
 from robustge._core.atomic import FilePath
+from robustge._core.messages import Message, Option
 from robustge._core.options import Options, check_path
 from robustge._core.progress import Progress
 from robustge._fit import memory, saving
@@ -137,7 +138,13 @@ class RobustGE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
                 with native.serial_blas():
                     return fitted.model.transform(features_as_fitted(given, fitted), given.W)
             if fitted.model.from_structure:
-                raise ValueError("This model was fitted without features, so transform needs graph=.")
+                raise ValueError(
+                    Message(
+                        "This model was fitted without features, so transform needs ",
+                        Option("graph", ...),
+                        ".",
+                    )
+                )
             features, _, names = as_features(X)
             return fitted.model.transform(columns_as_fitted(features, names, fitted), None)
 

@@ -8,11 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from robustge._core.messages import Message, Option
+
 MIN_POWER, MAX_POWER = 1e-6, 1e3
 
 
 def _refuse(name: str, wanted: str, value: Any) -> ValueError:
-    return ValueError(f"{name} must be {wanted}, but it is {value!r}.")
+    return ValueError(Message(Option(name), f" must be {wanted}, but it is {value!r}."))
 
 
 def is_integer(value: Any, lowest: float = -math.inf) -> bool:

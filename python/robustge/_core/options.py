@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from robustge._core import checks
+from robustge._core.messages import Message, Option
 
 MAX_WIDTH = 1 << 14
 MAX_HOPS = 100
@@ -34,13 +35,20 @@ class Options:
         checks.integer("n_components", self.n_components, 1, MAX_WIDTH, or_else=[None])
         if self.hidden is not None:
             for width in self.hidden if isinstance(self.hidden, tuple | list) else [self.hidden]:
-                checks.integer("Each width in hidden", width, 1, MAX_WIDTH)
+                checks.integer("hidden", width, 1, MAX_WIDTH)
         checks.power("gamma", self.gamma)
         checks.power("beta", self.beta)
         checks.choice("method", self.method, ["gamma", "beta", "ml"])
         checks.choice("weight_model", self.weight_model, ["auto", "linear", "learned"])
         if self.weight_model == "learned" and self.method != "gamma":
-            raise ValueError(f"weight_model='learned' needs method='gamma', but method is {self.method!r}.")
+            raise ValueError(
+                Message(
+                    Option("weight_model", "learned"),
+                    " needs ",
+                    Option("method", "gamma"),
+                    f", not {self.method!r}.",
+                )
+            )
         checks.choice("features", self.features, ["auto", "raw"])
         checks.choice("trust", self.trust, [True, False])
         checks.integer("hops", self.hops, 0, MAX_HOPS, or_else=["auto"])

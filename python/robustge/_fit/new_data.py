@@ -4,8 +4,8 @@ import numpy as np
 
 from robustge._core import kernels
 from robustge._core.arrays import Array, Matrix
+from robustge._core.messages import listed
 from robustge._fit.saving import Fitted
-from robustge._inputs.column_roles import listed
 from robustge._inputs.graph import Graph
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from robustge._core.arrays import Array, Matrix, Sparse
 from robustge._core.edges import Edges
+from robustge._core.messages import Message, Option
 from robustge._core.options import Options
 from robustge._core.progress import Progress
 from robustge._core.ties import LearnedTies
@@ -67,7 +68,9 @@ def fit_model(
     embedding = embedder.join(parts)
     del parts
     if not np.isfinite(embedding.sum(dtype=np.float64)):
-        raise FloatingPointError("The embedding overflowed. Lower learning_rate, or rescale X.")
+        raise FloatingPointError(
+            Message("The embedding overflowed. Lower ", Option("learning_rate"), ", or rescale X.")
+        )
     return Model(
         seed=seed,
         judges_edges=bool(options.trust),

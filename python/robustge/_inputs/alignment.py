@@ -7,8 +7,9 @@ import numpy as np
 import scipy.sparse as sp
 
 from robustge._core.arrays import Array, Sparse
+from robustge._core.messages import counted
 from robustge._inputs.feature_objects import Features, as_features
-from robustge._inputs.graph import Graph, counted, merge_edges
+from robustge._inputs.graph import Graph, merge_edges
 from robustge._inputs.graph_objects import structure
 from robustge._inputs.ids import rows_by_id
 

@@ -1,7 +1,7 @@
 """What a table's column names say about their roles, in data frames and files alike."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 
 SOURCE = {"source", "src", "from", "start", "origin", "sender", "citing", "parent"}
 TARGET = {"target", "tgt", "trg", "dst", "dest", "destination", "to", "end", "receiver", "recipient"}
@@ -36,11 +36,6 @@ def stems(name: str) -> list[str]:
 
 def mentions(name: str, vocabulary: set[str]) -> bool:
     return not vocabulary.isdisjoint(words(name))
-
-
-def listed(names: Iterable[object], limit: int = 8) -> str:
-    quoted = [f"'{name}'" for name in names]
-    return ", ".join(quoted[:limit]) + (f" and {len(quoted) - limit:,} more" if len(quoted) > limit else "")
 
 
 def is_row_number(name: str) -> bool:

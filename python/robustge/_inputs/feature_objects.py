@@ -6,7 +6,8 @@ import numpy as np
 import scipy.sparse as sp
 
 from robustge._core.arrays import Array, Matrix, Sparse
-from robustge._inputs.column_roles import is_id, listed
+from robustge._core.messages import listed
+from robustge._inputs.column_roles import is_id
 from robustge._inputs.foreign import as_real, checked_csr, column_numbers, is_a, is_frame, is_numeric
 from robustge._inputs.graph import Graph
 from robustge._inputs.ids import id_array

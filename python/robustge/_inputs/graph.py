@@ -10,6 +10,7 @@ import scipy.sparse as sp
 
 from robustge._core import kernels
 from robustge._core.arrays import Array, Matrix, Sparse
+from robustge._core.messages import counted
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,10 +34,6 @@ class Graph:
     feature_names: tuple[str, ...] | None = None
     labels: Array | None = None
     notes: tuple[str, ...] = ()
-
-
-def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 def as_floats(values: Array) -> Array:

@@ -8,7 +8,8 @@ import numpy as np
 import scipy.sparse as sp
 
 from robustge._core.arrays import Array, Sparse
-from robustge._inputs.column_roles import edge_ends, listed, used_columns, weight_candidates
+from robustge._core.messages import listed
+from robustge._inputs.column_roles import edge_ends, used_columns, weight_candidates
 from robustge._inputs.foreign import as_real, checked_csr, column_numbers, is_a, is_frame, is_numeric
 from robustge._inputs.graph import Graph, as_floats, merge_edges, merge_matrix
 from robustge._inputs.ids import id_array, numbered

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from robustge._core.arrays import Array
-from robustge._inputs.column_roles import listed
+from robustge._core.messages import listed
 from robustge._inputs.factorize import factorized
 from robustge._inputs.foreign import is_a
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from robustge._core import kernels
 from robustge._core.arrays import Array, Matrix, Sparse
+from robustge._core.messages import Message, Option
 from robustge._core.options import Options
 from robustge._core.pairs import is_dense
 from robustge._training.adam import adam_step
@@ -94,7 +95,11 @@ def train(
         loss, dF, d_knots = problem.evaluate(batch, outputs[-1], state.knots, state.step < limit)
         if not math.isfinite(loss):
             raise FloatingPointError(
-                f"Training diverged at step {state.step}. Lower learning_rate, or rescale X or the weights."
+                Message(
+                    f"Training diverged at step {state.step}. Lower ",
+                    Option("learning_rate"),
+                    ", or rescale X or the weights.",
+                )
             )
         if state.step % CHECK_EVERY == 0 or state.step == limit:
             held_loss = math.nan

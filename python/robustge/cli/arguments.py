@@ -1,10 +1,11 @@
 """The commands' flags. This imports nothing heavy, so that --help is instant."""
 
 import csv
-import re
 from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Sequence
 from typing import Any, NoReturn, TypeAlias
+
+from robustge._core.messages import Option
 
 Flags: TypeAlias = dict[str, tuple[str, str, dict[str, Any]]]
 """For each option in Python: its flag, its help, and the rest of `add_argument`'s arguments."""
@@ -94,13 +95,12 @@ def given(args: Namespace, flags: Flags) -> dict[str, Any]:
     return {name: value for name, value in vars(args).items() if name in flags}
 
 
-def with_flags(message: str) -> str:
-    """A message of the library's, with its Python options spelled as flags."""
-    message = re.sub(r"\w+=(?:'[^']*')? \((--[^()]+)\)", r"\1", message)  # the readers give both spellings
-    for name, (flag, _, _) in FIT_FLAGS.items():
-        message = re.sub(rf"(?<!\S){name}='(\w+)'", rf"{flag} \1", message)
-        message = re.sub(rf"^{name}(?= must )|(?<=Lower ){name}\b", flag, message)
-    return message.replace("needs graph=", "needs --edges")
+def as_flag(option: Option) -> str:
+    """An option of the library's, as the command line spells it."""
+    flags = {name: flag for name, (flag, _, _) in (EDGE_FLAGS | NODE_FLAGS | FIT_FLAGS).items()}
+    if (flag := (flags | {"graph": "--edges"}).get(option.name)) is None:
+        return str(option)
+    return f"{flag} {option.value}" if isinstance(option.value, str) else flag
 
 
 class _Parser(ArgumentParser):

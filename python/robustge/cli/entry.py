@@ -7,7 +7,8 @@ import warnings
 from collections.abc import Sequence
 from importlib import import_module
 
-from robustge.cli.arguments import parse, with_flags
+from robustge._core.messages import Message
+from robustge.cli.arguments import as_flag, parse
 from robustge.cli.console import say
 
 FAILED, INTERRUPTED, PIPE_CLOSED = 1, 130, 141
@@ -40,6 +41,6 @@ def _run(argv: Sequence[str] | None) -> int:
     except BrokenPipeError:
         raise
     except (ValueError, OSError, ImportError, MemoryError, FloatingPointError) as error:
-        say(f"robustge: error: {with_flags(str(error) or type(error).__name__)}")
+        say(f"robustge: error: {Message.of(error).worded(as_flag)}")
         return FAILED
     return 0

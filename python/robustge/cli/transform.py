@@ -2,6 +2,7 @@
 
 from argparse import Namespace
 
+from robustge._core.messages import Message, Option
 from robustge._inputs.graph import Graph
 from robustge.cli.arguments import EDGE_FLAGS, ID_FLAGS, given
 from robustge.cli.console import say
@@ -9,7 +10,6 @@ from robustge.cli.outputs import check_outputs
 from robustge.cli.vectors import announce, write_vectors
 from robustge.estimator import RobustGE, load
 from robustge.readers import read_graph, read_nodes
-from robustge.readers.table import option
 
 
 def run(args: Namespace) -> None:
@@ -17,7 +17,7 @@ def run(args: Namespace) -> None:
     if args.edges is None and args.nodes is None:
         raise ValueError("Give the vertices with --nodes, --edges or both.")
     if args.edges is None and (unused := given(args, EDGE_FLAGS)):
-        raise ValueError(f"{option(next(iter(unused)))} needs --edges.")
+        raise ValueError(Message(Option(next(iter(unused))), " needs --edges."))
     model = load(args.model)
     if args.edges is None and not hasattr(model, "n_features_in_"):
         raise ValueError(f"{args.model} was fitted without features, so it needs --edges.")
@@ -37,10 +37,6 @@ def _read(args: Namespace, model: RobustGE) -> Graph:
         return read_graph(args.edges, args.nodes, features=features, **given(args, EDGE_FLAGS | ID_FLAGS))
     except ValueError as error:
         # The model chooses the features here, so the readers' advice on choosing them does not apply.
-        if option("features") not in str(error):
-            raise
-        if args.nodes is None:
+        if args.nodes is None and Message.of(error).mentions("features"):
             raise ValueError(f"{args.model} was fitted with features: give them with --nodes.") from error
-        raise ValueError(
-            str(error).replace(f", or leave the column out with {option('features')}", "")
-        ) from error
+        raise

@@ -4,7 +4,8 @@ from argparse import Namespace
 
 from robustge import writers
 from robustge._core.arrays import Array
-from robustge._inputs.graph import Graph, counted
+from robustge._core.messages import counted
+from robustge._inputs.graph import Graph
 from robustge.cli.console import say
 
 

@@ -9,8 +9,8 @@ from itertools import islice
 
 import polars as pl
 
+from robustge._core.messages import counted
 from robustge._inputs.column_roles import is_heading, is_id, named_ends
-from robustge._inputs.graph import counted
 from robustge.readers.files import Buffer, File, with_plain_line_ends
 from robustge.readers.headers import MAX_TITLE_ROWS
 from robustge.readers.table import Table, trimmed

@@ -6,19 +6,14 @@ from typing import NamedTuple
 
 import polars as pl
 
-from robustge._inputs.column_roles import (
-    edge_ends,
-    is_heading,
-    listed,
-    named_ends,
-    weight_candidates,
-    words,
-)
+from robustge._core.messages import Message, Option, listed
+from robustge._inputs.column_roles import edge_ends, is_heading, named_ends, weight_candidates, words
 from robustge.readers.headers import Row
-from robustge.readers.table import Table, option
+from robustge.readers.table import Table
 from robustge.readers.values import is_flag, is_numeric, numeric_columns
 
 _UNIX_TIMES = 3e8, 5e12  # From 1979 in seconds to 2128 in milliseconds.
+_BOTH_ENDS = Message(Option("source", ...), " and ", Option("target", ...), ".")
 
 
 class EdgeColumns(NamedTuple):
@@ -55,8 +50,11 @@ def starts_with_edge(given: EdgeColumns, table: Table, heads_numbers: bool) -> b
     if any(name and name.isdigit() for name in given):
         return True
     raise ValueError(
-        f"{table.place(0)}: {listed(first)} could be a header or an edge. Give the ends by name if it is a "
-        f"header, or as 1 and 2 if it is an edge, with {option('source')} and {option('target')}."
+        Message(
+            f"{table.place(0)}: {listed(first)} could be a header or an edge. Give the ends by name if it "
+            "is a header, or as 1 and 2 if it is an edge, with ",
+            _BOTH_ENDS,
+        )
     )
 
 
@@ -76,8 +74,11 @@ def _guessed_ends(table: Table, given: EdgeColumns) -> tuple[str, str]:
     ends = edge_ends(names if len(names) > 1 else table.frame.columns)
     if ends is None or (ends != named_ends(names) and _has_likelier_ends(table, *ends)):
         raise ValueError(
-            f"{table.path}: which of the columns {listed(table.frame.columns)} are an edge's ends? "
-            f"Choose with {option('source')} and {option('target')}."
+            Message(
+                f"{table.path}: which of the columns {listed(table.frame.columns)} are an edge's ends?",
+                " Choose with ",
+                _BOTH_ENDS,
+            )
         )
     return ends
 
@@ -98,8 +99,13 @@ def choose_weight(table: Table, given: str | None, guesses: list[str]) -> str | 
         return None if given == "none" and not table.matches(given) else table.find(given)
     if len(guesses) > 1:
         raise ValueError(
-            f"{table.path}: any of {listed(guesses)} could be the weight. "
-            f"Choose one with {option('weight')}, or pass {option('weight', 'none')}."
+            Message(
+                f"{table.path}: any of {listed(guesses)} could be the weight. Choose one with ",
+                Option("weight", ...),
+                ", or pass ",
+                Option("weight", "none"),
+                ".",
+            )
         )
     return guesses[0] if guesses else None
 

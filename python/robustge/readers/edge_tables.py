@@ -6,14 +6,8 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from robustge._inputs.column_roles import (
-    ITEM,
-    USER,
-    is_total,
-    listed,
-    stems,
-    used_columns,
-)
+from robustge._core.messages import Message, Option, listed
+from robustge._inputs.column_roles import ITEM, USER, is_total, stems, used_columns
 from robustge.readers.edge_columns import (
     EdgeColumns,
     choose_ends,
@@ -27,7 +21,7 @@ from robustge.readers.headers import Clues
 from robustge.readers.listing import Listing, counting_ids, two_sided
 from robustge.readers.matrices import matrix_listing
 from robustge.readers.numbering import as_text, check_ids, numbered
-from robustge.readers.table import Table, option
+from robustge.readers.table import Table
 from robustge.readers.tables import read_table
 from robustge.readers.values import numbers, numeric_columns
 
@@ -100,8 +94,13 @@ def _matrix(table: Table, names: list[str], ids: pl.Series, bipartite: bool) -> 
 def _check_one_kind(table: Table, ends: tuple[str, str], shared: pl.Series) -> None:
     if len(shared):
         raise ValueError(
-            f"{table.path}: the id '{shared[0]}' is in both of {listed(ends)}. Pass {option('bipartite')} if "
-            f"these are two vertices, or name the columns with {option('source')} if they are one."
+            Message(
+                f"{table.path}: the id '{shared[0]}' is in both of {listed(ends)}. Pass ",
+                Option("bipartite", True),
+                " if these are two vertices, or name the columns with ",
+                Option("source", ...),
+                " if they are one.",
+            )
         )
 
 

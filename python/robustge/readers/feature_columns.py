@@ -11,10 +11,10 @@ import polars as pl
 import scipy.sparse as sp
 
 from robustge._core.arrays import Matrix
-from robustge._inputs.column_roles import is_id, is_row_number, listed
-from robustge._inputs.graph import counted
+from robustge._core.messages import Message, Option, counted, listed
+from robustge._inputs.column_roles import is_id, is_row_number
 from robustge.readers.numbering import as_text, case_notes, positions
-from robustge.readers.table import Table, option
+from robustge.readers.table import Table
 from robustge.readers.values import numbers, numeric_columns
 
 MAX_CATEGORIES = 10_000
@@ -30,7 +30,7 @@ def default_features(table: Table, reserved: Sequence[str | None]) -> list[str]:
 
 
 def feature_matrix(
-    table: Table, wanted: Sequence[str], reserved: Sequence[str | None]
+    table: Table, wanted: Sequence[str], reserved: Sequence[str | None], are_named: bool
 ) -> tuple[Matrix, tuple[str, ...], list[str]]:
     """X, its column names, and notes. The `reserved` columns hold ids or labels."""
     resolved = {name: _resolved(table, name) for name in wanted}
@@ -51,7 +51,8 @@ def feature_matrix(
             indicators.setdefault(column, {}).update(added)
             names += added
     names = list(dict.fromkeys(names))
-    advice = f"Fill it in, or leave the column out with {option('features')}."
+    advice = Message("Fill it in, or leave the column out with ", Option("features", ...), ".")
+    advice = Message("Fill it in.") if are_named else advice
     measured = numbers(table, list(dense.values()), advice) if dense else np.empty((table.frame.height, 0))
     if not indicators:
         return measured, tuple(names), []

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from robustge._inputs.graph import counted
+from robustge._core.messages import counted
 from robustge.readers.table import Table
 from robustge.readers.values import MISSING
 

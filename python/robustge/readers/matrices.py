@@ -12,12 +12,12 @@ import polars as pl
 import scipy.io
 import scipy.sparse as sp
 
+from robustge._core.messages import Message, Option, listed
 from robustge._inputs import as_features
-from robustge._inputs.column_roles import listed
 from robustge._inputs.graph import as_floats
 from robustge.readers.files import File, with_plain_line_ends
 from robustge.readers.listing import Listing, counting_ids, two_sided
-from robustge.readers.table import Table, option
+from robustge.readers.table import Table
 
 MATRIX_FORMATS = ("Matrix Market", "npy", "npz")
 _WEIGHT_NAMES, _FEATURE_NAMES = ("w", "adj", "a", "adjacency"), ("x", "attr", "features")
@@ -132,8 +132,12 @@ def matrix_listing(
 ) -> Listing:
     if not bipartite and len(row_ids) != len(column_ids):
         raise ValueError(
-            f"{path} holds a {len(row_ids):,} × {len(column_ids):,} matrix, but a graph's is square. "
-            f"If its rows and columns are different vertices, pass {option('bipartite')}."
+            Message(
+                f"{path} holds a {len(row_ids):,} × {len(column_ids):,} matrix, but a graph's is square. "
+                "If its rows and columns are different vertices, pass ",
+                Option("bipartite", True),
+                ".",
+            )
         )
     entries = sp.coo_array(as_floats(matrix) if isinstance(matrix, np.ndarray) else matrix)
 

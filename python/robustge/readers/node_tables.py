@@ -4,14 +4,17 @@ from functools import partial
 
 import polars as pl
 
-from robustge._inputs.column_roles import is_heading, is_id, is_row_number, is_total, listed
+from robustge._core.messages import Message, Option, listed
+from robustge._inputs.column_roles import is_heading, is_id, is_row_number, is_total
 from robustge.readers.files import File
 from robustge.readers.headers import Clues, Row
 from robustge.readers.listing import counting_ids
 from robustge.readers.numbering import as_text, check_ids
-from robustge.readers.table import Table, option
+from robustge.readers.table import Table
 from robustge.readers.tables import read_table
 from robustge.readers.values import is_numeric, numeric_columns
+
+_ID_COLUMN = Option("id_column", ...)
 
 
 def read_node_table(
@@ -40,8 +43,12 @@ def read_node_table(
     ids = as_text(table.frame[key])
     if not (is_first := ids.is_first_distinct()).all():
         row = (~is_first).arg_true()[0]
-        advice = "" if id_column else f" If another column holds the ids, name it with {option('id_column')}."
-        raise ValueError(f"{table.place(row, key)}: the id '{ids[row]}' occurs a second time.{advice}")
+        advice = (
+            "" if id_column else Message(" If another column holds the ids, name it with ", _ID_COLUMN, ".")
+        )
+        raise ValueError(
+            Message(f"{table.place(row, key)}: the id '{ids[row]}' occurs a second time.", advice)
+        )
     return table.noting(f"Vertex ids are in column '{key}' of {table.path.name}."), ids, key
 
 
@@ -82,12 +89,16 @@ def _matching_key(table: Table, vertices: pl.Series) -> str:
         best = [name for name in tier if found[name] == max(found.values())]
         if best and 2 * found[best[0]] > min(len(vertices), table.frame.height):
             if not all(texts[name].equals(texts[best[0]]) for name in best):
-                advice = f"Choose with {option('id_column')}."
-                raise ValueError(f"{table.path}: any of {listed(best)} could hold the ids. {advice}")
+                doubt = f"{table.path}: any of {listed(best)} could hold the ids."
+                raise ValueError(Message(doubt, " Choose with ", _ID_COLUMN, "."))
             return best[0]
     raise ValueError(
-        f"{table.path}: no column holds the graph's ids, such as {listed(vertices[:3])}. Its columns are "
-        f"{listed(table.frame.columns)}. Add the ids, or name their column with {option('id_column')}."
+        Message(
+            f"{table.path}: no column holds the graph's ids, such as {listed(vertices[:3])}. "
+            f"Its columns are {listed(table.frame.columns)}. Add the ids, or name their column with ",
+            _ID_COLUMN,
+            ".",
+        )
     )
 
 

@@ -5,7 +5,7 @@ import polars as pl
 
 from robustge._core import kernels
 from robustge._core.arrays import Array
-from robustge._inputs.column_roles import listed
+from robustge._core.messages import listed
 from robustge._inputs.factorize import factorized
 from robustge.readers.table import Table
 

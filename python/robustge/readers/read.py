@@ -9,7 +9,8 @@ import numpy as np
 import scipy.sparse as sp
 
 from robustge._core.arrays import Sparse
-from robustge._inputs.graph import Graph, counted, merge_edges
+from robustge._core.messages import Message, Option, counted
+from robustge._inputs.graph import Graph, merge_edges
 from robustge.readers.edge_columns import EdgeColumns
 from robustge.readers.edge_tables import read_edge_table, table_listing
 from robustge.readers.files import File
@@ -18,7 +19,7 @@ from robustge.readers.matrices import MATRIX_FORMATS, read_matrix
 from robustge.readers.networks import read_network
 from robustge.readers.numbering import positions
 from robustge.readers.pajek import read_pajek
-from robustge.readers.table import Table, option
+from robustge.readers.table import Table
 from robustge.readers.tables import TABLE_FORMATS
 from robustge.readers.vertices import NodeColumns, Vertices, read_vertices
 
@@ -104,7 +105,9 @@ def _listing(file: File, columns: EdgeColumns, bipartite: bool) -> Listing:
         "bipartite": bipartite and not is_matrix,
     }
     if name := next(filter(inapplicable.get, inapplicable), None):
-        raise ValueError(f"{option(name)} does not apply to {file.path}, which is {file.format}.")
+        raise ValueError(
+            Message(Option(name, ...), f" does not apply to {file.path}, which is {file.format}.")
+        )
     if file.format == "Pajek":
         return read_pajek(file, is_weighted=columns.weight is None)
     if not is_matrix:
@@ -126,8 +129,14 @@ def _without_negatives(listing: Listing, negative: str) -> Listing:
     if negative == "error":
         k = int(kept.argmin())
         raise ValueError(
-            f"{listing.place(k)}: the weight is {weights[k]:g}, and the file has {how_many} in all. "
-            f"Pass {option('negative', 'drop')} or {option('negative', 'abs')}."
+            Message(
+                f"{listing.place(k)}: the weight is {weights[k]:g}, and the file has {how_many} in all.",
+                " Pass ",
+                Option("negative", "drop"),
+                " or ",
+                Option("negative", "abs"),
+                ".",
+            )
         )
     if negative == "abs":
         return replace(

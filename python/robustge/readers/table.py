@@ -7,13 +7,7 @@ from typing import Self
 
 import polars as pl
 
-from robustge._inputs.column_roles import listed
-
-
-def option(name: str, value: str = "") -> str:
-    """An option as Python and the command line spell it."""
-    flag = "--" + name.replace("_", "-")
-    return f"{name}='{value}' ({flag} {value})" if value else f"{name}= ({flag})"
+from robustge._core.messages import listed
 
 
 def trimmed(cells: pl.DataFrame) -> pl.DataFrame:

@@ -6,7 +6,8 @@ from typing import Any
 
 import polars as pl
 
-from robustge._inputs.column_roles import listed, mentions
+from robustge._core.messages import listed
+from robustge._inputs.column_roles import mentions
 from robustge.readers.delimited import delimited_cells
 from robustge.readers.files import File
 from robustge.readers.headers import MAX_TITLE_ROWS, Clues, with_header

@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 
 from robustge._core.arrays import Array
+from robustge._core.messages import Message
 from robustge.readers.table import Table
 
 MISSING = ["", "na", "n/a", "#n/a", "nan", "null", "none", "-", "?", "\\n"]
@@ -51,7 +52,7 @@ def numbers(table: Table, names: list[str], advice: str = "") -> Array:
         what = (
             "the value is missing" if frame[row, k] is None else f"'{frame[row, k]}' is not a finite number"
         )
-        raise ValueError(f"{table.place(row, names[k])}: {what}. {advice}".strip())
+        raise ValueError(Message(f"{table.place(row, names[k])}: {what}.", " " * bool(advice), advice))
     return matrix
 
 

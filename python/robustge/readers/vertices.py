@@ -6,15 +6,14 @@ from typing import NamedTuple
 import polars as pl
 
 from robustge._core.arrays import Matrix
-from robustge._inputs.column_roles import listed
-from robustge._inputs.graph import counted
+from robustge._core.messages import Message, Option, counted, listed
 from robustge.readers.feature_columns import default_features, feature_matrix
 from robustge.readers.files import File
 from robustge.readers.listing import Listing, counting_ids
 from robustge.readers.matrices import MATRIX_FORMATS, read_features
 from robustge.readers.node_tables import read_node_table
 from robustge.readers.numbering import as_text, case_notes, positions
-from robustge.readers.table import Table, option
+from robustge.readers.table import Table
 from robustge.readers.tables import TABLE_FORMATS
 
 
@@ -50,7 +49,7 @@ def read_vertices(file: File | None, given: NodeColumns, listing: Listing | None
     else:
         raise ValueError(f"{file.path} is {file.format}, but vertices come from a table or a matrix.")
     if given.id_column is not None and table is None:
-        raise ValueError(f"{option('id_column')} needs a node table.")
+        raise ValueError(Message(Option("id_column", ...), " needs a node table."))
 
     vertices = _from_columns(table, key, ids, given, listing)
     if X is not None and given.features is None:
@@ -77,7 +76,7 @@ def _from_columns(
         if given.labels is not None:
             labels = as_text(table.frame[label := table.find(given.labels)])
         if wanted:
-            X, names, more = feature_matrix(table, wanted, [key, label])
+            X, names, more = feature_matrix(table, wanted, [key, label], given.features is not None)
             notes += [f"Features: {listed(names)}.", *more]
     if unused:
         notes.append(f"Not used as features: {listed(unused)}.")
@@ -123,8 +122,12 @@ def _with_attributes(table: Table | None, ids: pl.Series, listing: Listing | Non
     if listing is None or listing.attributes is None or not listing.attributes.frame.width:
         if table is None:
             raise ValueError(
-                f"{option('features')} and {option('labels')} name columns of a node table or attributes "
-                "in a graph file, but there are none."
+                Message(
+                    Option("features", ...),
+                    " and ",
+                    Option("labels", ...),
+                    " name columns of a node table or attributes in a graph file, but there are none.",
+                )
             )
         return table
     rows = positions(ids, listing.ids)
