@@ -15,6 +15,7 @@ from yardstick import contaminate, score, smoothing_control
 
 import robustge
 from robustge import datasets
+from robustge._core.options import PAPER_EXACT
 
 MAIN = ["cora", "citeseer", "pubmed", "amazon_photo", "blogcatalog", "facebook"]
 ABLATIONS = {
@@ -24,7 +25,7 @@ ABLATIONS = {
     "without smoothing": {"hops": 0},
     "γ = 0.01": {"gamma": 0.01},
     "γ = 5": {"gamma": 5},
-    "the paper exactly": {"features": "raw", "weight_model": "linear", "trust": False, "hops": 0},
+    "the paper exactly": PAPER_EXACT,
 }
 load = cache(yardstick.load)
 

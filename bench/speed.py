@@ -14,8 +14,7 @@ from workloads import dense_graph, embeddings, hub_graph, sparse_graph
 
 import robustge
 from robustge import datasets
-
-PAPER = {"features": "raw", "weight_model": "linear", "trust": False, "hops": 0}
+from robustge._core.options import PAPER_EXACT
 
 
 def seconds(call, repeat=3, number=1):
@@ -65,7 +64,12 @@ def steps():
         ("dense, 4,000 vertices", dense_graph(), "full"),
     ]:
         X, count = embeddings(W.shape[0], 64), 10 if size == "full" else 1000
-        options = PAPER | {"batch_size": size, "validation_fraction": 0, "hidden": (128,), "n_components": 32}
+        options = PAPER_EXACT | {
+            "batch_size": size,
+            "validation_fraction": 0,
+            "hidden": (128,),
+            "n_components": 32,
+        }
         short, long = (
             seconds(lambda X=X, W=W, options=options | {"max_steps": limit}: robustge.fit(X, W, **options))
             for limit in (count, 3 * count)
@@ -92,7 +96,7 @@ def threads():
     table("n = 200", "one thread", "all threads")
     for generate in datasets.bernoulli, datasets.truncated_normal:
         X, W, _ = generate()
-        for name, options in ("defaults", {}), ("paper-exact", PAPER):
+        for name, options in ("defaults", {}), ("paper-exact", PAPER_EXACT):
             times = (
                 seconds(
                     lambda X=X, W=W, options=options | {"n_jobs": n_jobs}: robustge.fit(X, W, **options), 9
@@ -127,7 +131,7 @@ def one_row():
         ("64 dense features", embeddings(3000, 64), {}),
         ("768 dense features", embeddings(3000, 768), {}),
         ("5,000 sparse features", words(3000, 5000), {}),
-        ("64 dense features, paper-exact", embeddings(3000, 64), PAPER),
+        ("64 dense features, paper-exact", embeddings(3000, 64), PAPER_EXACT),
     ]:
         model, x = robustge.fit(X, W, max_steps=1, **options), X[:1]
         ours, bare = (seconds(lambda x=x, f=f: f(x), 9, 500) for f in (model.transform, bare_products(model)))

@@ -11,6 +11,7 @@ import pytest
 import scipy.sparse as sp
 
 import robustge
+from robustge._core.options import PAPER_EXACT
 from robustge.cli import experiment, main
 from robustge.datasets import add_false_edges, planted_partition
 
@@ -96,7 +97,7 @@ def test_flags_reach_the_fit(run):
     )
     graph = robustge.read_graph("edges.csv", "nodes.csv", features=["a", "town"])
     options = {"gamma": 2, "hidden": (8, 4), "max_steps": 20, "learning_rate": 0.02, "weight_decay": 0}
-    model = robustge.fit(graph, n_components=3, random_state=5, **experiment.PAPER_EXACT, **options)
+    model = robustge.fit(graph, n_components=3, random_state=5, **PAPER_EXACT, **options)
     assert np.array_equal(np.load("out.npy"), model.embedding_)
     assert table("ids.csv")["id"].to_list() == list(graph.ids)
 

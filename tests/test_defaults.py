@@ -16,19 +16,6 @@ def ari(X, W, labels, **options):
     return cluster_scores(robustge.fit(X, W, **options).embedding_, labels).ari
 
 
-def real_graph(shared, name):
-    stored = np.load(shared / "data" / "graphs" / f"{name}.npz")
-    X, W = (
-        sp.csr_array(
-            tuple(stored[f"{key}_{part}"] for part in ("data", "indices", "indptr")), stored[f"{key}_shape"]
-        )
-        if f"{key}_data" in stored
-        else None
-        for key in "xw"
-    )
-    return X, W, stored["y"]
-
-
 @pytest.fixture(scope="module")
 def planted():
     return datasets.planted_partition(2000, n_clusters=8, n_features=32, noise=2.5)
@@ -184,14 +171,14 @@ def test_a_bipartite_graph_puts_both_sides_in_one_space():
     assert ari(None, sp.block_array([[None, across], [across.T, None]]), labels) > 0.9
 
 
-def test_cora_with_half_its_edges_false(shared):
-    X, W, labels = real_graph(shared, "cora")
+def test_cora_with_half_its_edges_false(real_graph):
+    X, W, labels = real_graph("cora")
     fitted = robustge.fit(X, datasets.add_false_edges(W, 1)[0])
     assert probe_accuracy(fitted.embedding_, labels) > 0.8
     assert fitted.contamination_ == pytest.approx(0.5, abs=0.05)
 
 
-def test_actor_gets_no_verdict(shared):
-    fitted = robustge.fit(*real_graph(shared, "actor")[:2], max_steps=0)
+def test_actor_gets_no_verdict(real_graph):
+    fitted = robustge.fit(*real_graph("actor")[:2], max_steps=0)
     assert np.isnan(fitted.contamination_)
     assert (fitted.edge_trust_.data == 1).all()

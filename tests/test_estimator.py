@@ -18,13 +18,13 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import robustge
 from robustge import RobustGE, datasets
+from robustge._core.options import PAPER_EXACT
 from robustge._fit import memory
 from robustge._inputs import as_features
 
-PAPER = {"features": "raw", "weight_model": "linear", "trust": False, "hops": 0}
 SETTINGS = [
     {},
-    PAPER,
+    PAPER_EXACT,
     {"features": "raw"},
     {"method": "ml"},
     {"hops": 3, "hidden": (8, 8), "n_components": 5},
@@ -73,7 +73,7 @@ def test_vertices_without_edges_are_isolated_vertices(graph):
 
 def test_the_paper_options_return_the_network_output(graph):
     X, W, _ = graph
-    fitted = robustge.fit(X, W, hidden=(7,), n_components=3, max_steps=5, **PAPER)
+    fitted = robustge.fit(X, W, hidden=(7,), n_components=3, max_steps=5, **PAPER_EXACT)
     (first, bias), (second, shift) = fitted._fitted.model.embedder.encoder.layers
     np.testing.assert_allclose(fitted.embedding_, np.maximum(X @ first + bias, 0) @ second + shift, atol=1e-5)
 
@@ -83,7 +83,9 @@ def test_n_components_is_the_width(graph, width):
     assert robustge.fit(*graph[:2], n_components=width, max_steps=1).embedding_.shape == (600, width)
 
 
-@pytest.mark.parametrize("options", [{}, PAPER | {"max_steps": 20}, {"method": "beta", "max_steps": 20}])
+@pytest.mark.parametrize(
+    "options", [{}, PAPER_EXACT | {"max_steps": 20}, {"method": "beta", "max_steps": 20}]
+)
 def test_threads_change_no_bit(options):
     X, W, _ = datasets.planted_partition(5000)
     W = datasets.add_false_edges(W, 0.5)[0]
@@ -127,7 +129,7 @@ def test_inputs_are_neither_modified_nor_kept(graph, options):
     assert not np.shares_memory(fitted.edge_trust_.indices, W.indices)
 
 
-@pytest.mark.parametrize("options", [{}, PAPER | {"hidden": (4,)}])
+@pytest.mark.parametrize("options", [{}, PAPER_EXACT | {"hidden": (4,)}])
 def test_a_sparse_x_is_never_made_dense(options):
     n, d = 20_000, 2_000_000  # 160 GB if dense.
     columns = np.random.default_rng(0).integers(40, size=n) * (d // 40)

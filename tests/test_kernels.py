@@ -181,7 +181,9 @@ def test_consecutive_seeds_draw_every_permutation_equally_often():
 
 @each_dtype
 @pytest.mark.parametrize("transposed", [False, True])
-@pytest.mark.parametrize("shape", [(1, 1, 1), (1, 300, 203), (7, 5, 3), (150, 300, 37), (13, 2100, 64), (600, 16, 16)])
+@pytest.mark.parametrize(
+    "shape", [(1, 1, 1), (1, 300, 203), (7, 5, 3), (150, 300, 37), (13, 2100, 64), (600, 16, 16)]
+)
 def test_dense_product(shape, transposed, dtype):
     rows, depth, columns = shape
     A, B = embeddings(rows, depth, dtype), embeddings(depth, columns, dtype, seed=1)

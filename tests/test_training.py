@@ -6,11 +6,10 @@ import robustge
 from robustge import datasets, reference
 from robustge._core import kernels
 from robustge._core.edges import Edges
+from robustge._core.options import PAPER_EXACT
 from robustge._training.adam import adam_step
 from robustge._training.encoder import Encoder
 from robustge._training.loss import set_up
-
-PAPER = {"features": "raw", "weight_model": "linear", "trust": False, "hops": 0}
 
 
 def sparse_graph(n=120):
@@ -48,7 +47,7 @@ def cosine(a, b):
 @pytest.mark.parametrize("graph", [sparse_graph, dense_graph])
 def test_training_follows_equation_one(graph):
     W, F = graph(), normal(120, 4)
-    problem = problem_for(W, shuffle="mean", validation_fraction=0, **PAPER)
+    problem = problem_for(W, shuffle="mean", validation_fraction=0, **PAPER_EXACT)
     dF = problem.evaluate(problem.sample.whole(None), F, knots_for(problem), True)[1]
     assert cosine(dF, reference.mean_gamma_objective(F.astype(float), W.toarray(), 1.0)[1]) > 1 - 1e-5
 
@@ -57,7 +56,7 @@ def test_training_follows_equation_one(graph):
 @pytest.mark.parametrize("method", ["ml", "beta"])
 def test_baselines_follow_their_formulas(graph, method):
     W, F = graph().toarray().astype(float), normal(120, 4)
-    problem = problem_for(sp.csr_array(W), method=method, validation_fraction=0, **PAPER)
+    problem = problem_for(sp.csr_array(W), method=method, validation_fraction=0, **PAPER_EXACT)
     dF = problem.evaluate(problem.sample.whole(None), F, problem.knots, True)[1]
     c = -np.log(W.sum() / (120 * 119))
     expected = reference.ml_objective(F, W, c) if method == "ml" else reference.beta_objective(F, W, c, 0.5)
@@ -65,7 +64,9 @@ def test_baselines_follow_their_formulas(graph, method):
 
 
 @pytest.mark.parametrize("graph", [sparse_graph, dense_graph])
-@pytest.mark.parametrize("options", [PAPER, {}, {"shuffle": "mean"}, {"method": "ml"}, {"method": "beta"}])
+@pytest.mark.parametrize(
+    "options", [PAPER_EXACT, {}, {"shuffle": "mean"}, {"method": "ml"}, {"method": "beta"}]
+)
 def test_the_expected_batch_gradient_is_the_full_one(graph, options):
     W, F, rng = graph(), normal(120, 4) + np.float32(0.3), np.random.default_rng(2)
     options = options | {"validation_fraction": 0 if "method" in options else 0.1}
@@ -85,7 +86,7 @@ def test_the_expected_batch_gradient_is_the_full_one(graph, options):
     np.testing.assert_allclose(total_knots, expected_knots, atol=0.03 * max(1, np.abs(expected_knots).sum()))
 
 
-@pytest.mark.parametrize("options", [PAPER, {}, {"method": "beta"}])
+@pytest.mark.parametrize("options", [PAPER_EXACT, {}, {"method": "beta"}])
 @pytest.mark.parametrize("store", [np.asarray, sp.csr_array])
 def test_the_parameters_gradient_matches_finite_differences(options, store):
     problem, X = problem_for(dense_graph(), **options), store(normal(120, 6))
@@ -115,7 +116,7 @@ def test_held_out_pairs_of_a_dense_graph_are_masked_and_not_zeroed():
 
 
 def test_trust_scales_an_edge_and_its_shuffled_copy():
-    W, F, options = sparse_graph(), normal(120, 4), PAPER | {"validation_fraction": 0}
+    W, F, options = sparse_graph(), normal(120, 4), PAPER_EXACT | {"validation_fraction": 0}
     kept = np.arange(W.nnz // 2) % 2
     pruned = Edges.of(W).matrix(Edges.of(W).weights * kept).copy()
     pruned.eliminate_zeros()
@@ -129,21 +130,25 @@ def test_trust_scales_an_edge_and_its_shuffled_copy():
 @pytest.mark.parametrize(("graph", "unused"), [(sparse_graph, "tile_pass"), (dense_graph, "edge_pass")])
 def test_density_picks_the_traversal(graph, unused, monkeypatch):
     monkeypatch.delattr(kernels, unused)
-    history = robustge.fit(normal(120, 5), graph(), max_steps=30, validation_fraction=0, **PAPER).history_
+    history = robustge.fit(
+        normal(120, 5), graph(), max_steps=30, validation_fraction=0, **PAPER_EXACT
+    ).history_
     assert history["step"].tolist() == [0, 10, 20, 30]
 
 
 def test_held_out_edges_stop_a_fit_that_memorises():
     X, W = normal(300, 200), datasets.planted_partition(300, n_clusters=1).W
-    stopped = robustge.fit(X, W, **PAPER)
+    stopped = robustge.fit(X, W, **PAPER_EXACT)
     best = stopped.history_["step"][stopped.history_["held_out_loss"].argmin()]
     assert stopped.history_["step"][-1] == best + 100
-    np.testing.assert_array_equal(stopped.embedding_, robustge.fit(X, W, max_steps=best, **PAPER).embedding_)
+    np.testing.assert_array_equal(
+        stopped.embedding_, robustge.fit(X, W, max_steps=best, **PAPER_EXACT).embedding_
+    )
 
 
 def test_a_diverging_fit_raises():
     with pytest.raises(FloatingPointError, match="diverged"):
-        robustge.fit(normal(120, 5), sparse_graph(), method="ml", learning_rate=1e3, **PAPER)
+        robustge.fit(normal(120, 5), sparse_graph(), method="ml", learning_rate=1e30, **PAPER_EXACT)
 
 
 def test_adam_first_moves_each_parameter_by_the_learning_rate():

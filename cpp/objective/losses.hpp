@@ -33,19 +33,29 @@ struct GammaLoss {
   }
 };
 
+// The baselines' exp(t) follows its tangent from here on, so that one stray pair can't overflow a sum.
+constexpr double kLargestExponent = 20;
+
+template <class T>
+ROBUSTGE_INLINE PairLoss<T> bounded_exponential(const Pack<T>& t) {
+  const Pack<T> bounded = min(t, T(kLargestExponent)), power = exponential(bounded).exp;
+  return {fma(power, t - bounded, power), power};
+}
+
 // β-GE, for β > 0 and μ = exp(t): -(μ^β - 1) / β per unit of weight, and μ^(1+β) / (1+β) per pair.
 template <class T>
 struct BetaLoss {
-  T beta;
-  explicit BetaLoss(double beta) : beta(beta) {}
+  T beta, highest;
+  explicit BetaLoss(double beta) : beta(beta), highest(kLargestExponent / (1 + beta)) {}
 
+  // Level above `highest`: a sampled background seldom holds the edge itself, and would not stop it there.
   ROBUSTGE_INLINE PairLoss<T> observed(const Pack<T>& t) const {
-    const auto power = exponential(t * beta);
-    return {power.expm1 * (-1 / beta), -power.exp};
+    const auto power = exponential(min(t, highest) * beta);
+    return {power.expm1 * (-1 / beta), -power.exp & (t < highest)};
   }
   ROBUSTGE_INLINE PairLoss<T> background(const Pack<T>& t) const {
-    const Pack<T> power = exponential(t * (1 + beta)).exp;
-    return {power * (1 / (1 + beta)), power};
+    const auto power = bounded_exponential(t * (1 + beta));
+    return {power.value * (1 / (1 + beta)), power.slope};
   }
 };
 
@@ -53,10 +63,7 @@ struct BetaLoss {
 template <class T>
 struct PoissonLoss {
   ROBUSTGE_INLINE PairLoss<T> observed(const Pack<T>& t) const { return {-t, T(-1)}; }
-  ROBUSTGE_INLINE PairLoss<T> background(const Pack<T>& t) const {
-    const Pack<T> mean = exponential(t).exp;
-    return {mean, mean};
-  }
+  ROBUSTGE_INLINE PairLoss<T> background(const Pack<T>& t) const { return bounded_exponential(t); }
 };
 
 }  // namespace robustge

@@ -1,6 +1,7 @@
 """A graph's edges as a list, each once, and the way back to a symmetric matrix."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import scipy.sparse as sp
@@ -45,7 +46,11 @@ class Edges:
         """The edge that links each pair, or -1."""
         if not len(i):
             return np.arange(0)
-        return np.asarray(with_values(self.W, self.of_entry + 1)[i, j] - 1)
+        return np.asarray(self._numbers_from_one[i, j] - 1)
+
+    @cached_property
+    def _numbers_from_one(self) -> Sparse:
+        return with_values(self.W, self.of_entry + 1)
 
     def matrix(self, values: Array) -> Sparse:
         """W's pattern, holding one float32 value per edge."""

@@ -9,6 +9,8 @@ from robustge._core.messages import Message, Option
 
 MAX_WIDTH = 1 << 14
 MAX_HOPS = 100
+PAPER_EXACT: dict[str, Any] = {"features": "raw", "weight_model": "linear", "trust": False, "hops": 0}
+"""The options under which the embedding is f(x) as the paper trains it."""
 
 
 @dataclass(frozen=True)

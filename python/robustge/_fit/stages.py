@@ -95,7 +95,7 @@ def _learn(
     """f at its best step, the history, what the weights turned out to mean, and the held-out edges."""
     rng, widths = Stage.SET_UP.rng(checkpoint.seed), layer_widths(inputs.shape[1], options)
     problem, start = set_up(edges, trust, options, rng), Encoder.random(widths, rng)
-    start.temper(inputs[:: edges.n // 1024 + 1])
+    shares = start.temper(inputs[:: edges.n // 1024 + 1], problem.natural_length)
     state = checkpoint.state = checkpoint.state or State.start(start, problem)
 
     def after_step() -> None:
@@ -103,7 +103,7 @@ def _learn(
         checkpoint.save_if_due()
 
     checkpoint.save()
-    train(inputs, widths, problem, options, state, checkpoint.seed, after_step)
+    train(inputs, widths, shares, problem, options, state, checkpoint.seed, after_step)
     checkpoint.save()
     encoder = Encoder(widths, state.best_parameters)
     return encoder, state.history, problem.ties(state.best_knots), problem.sample.held_edges

@@ -89,11 +89,29 @@ class Sample:
         if background == "mean":
             return Batch(rows, observed, _on_first(len(pool), self._every_pair(len(pool))))
         i, j = random_pairs(len(pool), BACKGROUND_PER_EDGE * size, rng)
-        masses = np.full(size, 1 / size, np.float32) if background == "all" else listed.masses
+        if background == "all":
+            return Batch(rows, observed, _listed_sum(self._all_pairs(listed, i, j, rows)))
         repeated = (
-            np.tile(part, BACKGROUND_PER_EDGE) for part in (listed.values, masses / BACKGROUND_PER_EDGE)
+            np.tile(part, BACKGROUND_PER_EDGE)
+            for part in (listed.values, listed.masses / BACKGROUND_PER_EDGE)
         )
         return Batch(rows, observed, _on_first(len(pool), _listed_sum(Listed(i, j, *repeated))))
+
+    def _all_pairs(self, drawn: Listed, i: Array, j: Array, rows: Array) -> Listed:
+        """The mean over all pairs: the unlinked ones from the uniform (i, j), and the edges from `drawn`.
+
+        Uniform pairs alone seldom hold an edge, so nothing would stop its exp(s) from running away.
+        """
+        numbers = self.edges.numbers(rows[drawn.i], rows[drawn.j])
+        chances = np.where(numbers < 0, np.inf, self.masses[numbers] / self.masses.sum(dtype=np.float64))
+        masses = np.concatenate(
+            [
+                drawn.masses / chances / pair_count(self.edges.n),
+                (self.edges.numbers(rows[i], rows[j]) < 0) / len(i),
+            ],
+            dtype=np.float32,
+        )
+        return Listed(np.append(drawn.i, i), np.append(drawn.j, j), np.zeros_like(masses), masses)
 
     def _draw(self, size: int, rng: np.random.Generator) -> Listed:
         if self.zeros_count:

@@ -10,6 +10,9 @@ import numpy as np
 from robustge._core import kernels, linalg
 from robustge._core.arrays import Array, Matrix
 
+INPUT_SIZE = 16
+"""A step moves the first layer's outputs by the learning rate times a row's absolute sum, up to this."""
+
 
 @dataclass(frozen=True, eq=False)
 class Encoder:
@@ -30,10 +33,22 @@ class Encoder:
     def layers(self) -> list[tuple[Array, Array]]:
         return self._split(self.parameters)
 
-    def temper(self, X: Matrix) -> None:
-        """Shrink the last layer until f(X) is about a unit long at most, as longer ones saturate a loss."""
-        length = np.sqrt(np.square(self(X), dtype=np.float64).sum(axis=1).mean())
-        self.layers[-1][0][:] /= max(length, 1)
+    def temper(self, X: Matrix, length: float) -> Array:
+        """Scale the parameters down to suit X, until f(X) is about `length` long at most.
+
+        Returns each parameter's share of Adam's step, which would otherwise undo this at once.
+        """
+        shares = np.ones_like(self.parameters)
+        (first, _), *_ = layers = self._split(shares)
+        first /= max(
+            np.abs(X if isinstance(X, np.ndarray) else X.data).sum(dtype=float) / X.shape[0] / INPUT_SIZE, 1
+        )
+        for part in layers[-1]:
+            part *= length
+        self.parameters[:] *= shares
+        found = np.sqrt(np.square(self(X), dtype=np.float64).sum(axis=1).mean())
+        self.layers[-1][0][:] /= max(found / length, 1)
+        return shares
 
     def __call__(self, X: Matrix) -> Array:
         return linalg.in_blocks(lambda block: self.forward(block)[-1], X)

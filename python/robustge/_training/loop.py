@@ -76,6 +76,7 @@ def step_limit(options: Options) -> int:
 def train(
     X: Matrix,
     widths: tuple[int, ...],
+    shares: Array,
     problem: Problem,
     options: Options,
     state: State,
@@ -84,7 +85,7 @@ def train(
 ) -> None:
     """Advance `state` to the end. Each step seeds its own draws, so a resumed fit repeats them."""
     encoder, limit = Encoder(widths, state.parameters), step_limit(options)
-    size = batch_size(problem.sample.edges.W, options)
+    size, rates = batch_size(problem.sample.edges.W, options), np.float32(options.learning_rate) * shares
     draw = problem.sample.whole if size is None else partial(problem.sample.drawn, size)
     held_out = problem.sample.held_out(np.random.default_rng([seed, 0, 1]))
     held_inputs = None if held_out is None else _inputs(X, held_out)
@@ -109,10 +110,12 @@ def train(
         if dF is not None:
             gradient = encoder.backward(inputs, outputs, dF)
             gradient += np.float32(options.weight_decay) * state.parameters
+            # One stray pair's huge gradient would freeze Adam for thousands of steps.
+            shrink = np.float32(1 / max(float(np.linalg.norm(np.multiply(gradient, shares, dtype=float))), 1))
             state.step += 1
-            adam_step(state.parameters, gradient, state.moments, state.step, options.learning_rate)
+            adam_step(state.parameters, gradient * shrink, state.moments, state.step, rates)
             if state.knots.size:
-                adam_step(state.knots, d_knots, state.knot_moments, state.step, KNOT_LEARNING_RATE)
+                adam_step(state.knots, d_knots * shrink, state.knot_moments, state.step, KNOT_LEARNING_RATE)
             after_step()
 
 

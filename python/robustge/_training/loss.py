@@ -33,6 +33,13 @@ class Problem:
     learned: Array | None = None
     knot_weights: Array | None = None
 
+    @property
+    def natural_length(self) -> float:
+        """How long f(x) may be before logits outgrow 1: under w·s, heavy weights call for short vectors."""
+        if self.knots is not None or self.length is not None:
+            return 1.0
+        return float(max(self.sample.values.mean(dtype=np.float64), 1) ** -0.5)
+
     def evaluate(
         self, batch: Batch, F: Array, knots: Array, gradient: bool
     ) -> tuple[float, Array | None, Array]:

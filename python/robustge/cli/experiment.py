@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from robustge._core.options import PAPER_EXACT
 from robustge.datasets import Dataset, bernoulli, truncated_normal
 from robustge.estimator import fit
 from robustge.evaluation import cluster_scores
 
-PAPER_EXACT = {"features": "raw", "weight_model": "linear", "trust": False, "hops": 0}
 NETWORK = {"hidden": (), "n_components": 4, "max_steps": 200, "validation_fraction": 0}
 METHODS = {"ml": "ML-GE", "beta": "β-GE", "gamma": "eq. (1)"}
 

@@ -8,6 +8,7 @@ from typing import TypeAlias
 import numpy as np
 
 from robustge._core.atomic import atomic_path
+from robustge._core.options import PAPER_EXACT
 from robustge._core.progress import Progress
 from robustge.cli import experiment
 from robustge.cli.console import print_table
@@ -52,9 +53,7 @@ def _cell(column: Column, row: str) -> str:
 
 
 def _print_settings() -> None:
-    shared = ", ".join(
-        f"{name}={value!r}" for name, value in (experiment.PAPER_EXACT | experiment.NETWORK).items()
-    )
+    shared = ", ".join(f"{name}={value!r}" for name, value in (PAPER_EXACT | experiment.NETWORK).items())
     print(f"\nThe three methods run with\n{shared}\nand these settings, tuned on other seeds:\n")
     rows = [
         [name, experiment.METHODS[method], *("" if value is None else f"{value:g}" for value in settings)]
